@@ -1,0 +1,14 @@
+// The one way from a case and a target to a verdict.
+#pragma once
+
+#include "core/verdict.h"
+#include "harness/target.h"
+
+// What the target made of the case, for callers that look further. Parts not reached are zero.
+typedef struct {
+    Case translated;
+    Observation observation;
+} Evidence;
+
+// `prepared` must have been made for this target's profile. `evidence` may be NULL.
+Verdict check(Arena *arena, const Prepared *prepared, Target *target, Evidence *evidence);

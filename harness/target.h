@@ -1,0 +1,42 @@
+// A target: translators, then a backend. Whatever might crash or hang runs in a child process that
+// is replaced when it dies, so the caller sees only a failed call.
+#pragma once
+
+#include "backends/backend.h"
+#include "backends/translate/translator.h"
+
+typedef struct {
+    Strings via;
+    const char *backend; // as given to -b
+    Strings env;         // "K=V", for the backend
+    const char *label;   // or NULL
+    const char *validator, *passes, *skip_passes;
+    bool compile_only;
+    double timeout; // seconds, for each compile and run
+    Tolerance tolerance;
+} TargetSpec;
+
+typedef LIST(TargetSpec) TargetSpecs;
+
+typedef enum {
+    ISOLATE_ALL,     // the JIT too
+    ISOLATE_FOREIGN, // for a caller that is itself a worker that may die
+    ISOLATE_NOTHING, // for a debugger or a coverage-guided fuzzer
+} Isolation;
+
+typedef struct {
+    TargetSpec spec;
+    const char *name;    // the label, or the links joined by " | "; holds no version
+    const char *version; // of each link
+    Profile profile;     // what every link can take
+    bool reads_glsl;
+    LIST(Translator *) translators;
+    Backend *backend;
+    const PassPool *pass_pool; // NULL unless a translator takes passes
+} Target;
+
+// The arena outlives the target. A target belongs to the process that opened it.
+Target *target_open(Arena *arena, const TargetSpec *spec, Isolation isolation, Error *error);
+void target_close(Target *target);
+// Sets the case's passes from its seed, or its choices, if the target takes any.
+void target_draw_passes(Arena *arena, const Target *target, Case *test_case);

@@ -1,0 +1,26 @@
+// Shows verdicts to people and to scripts.
+#pragma once
+
+#include "core/results.h"
+#include "core/verdict.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+// A headline, then whatever the verdict holds: the location, lanes, remarks and the log's end.
+void verdict_print(Arena *arena, FILE *out, const Verdict *verdict);
+// One item of triage's `results`. The caller owns it.
+json_t *verdict_json(Arena *arena, const Verdict *verdict);
+
+// What `shdiff run` shows of one case. With `cells` (one list a resource, or NULL), values that are
+// poison show as such, and the text gives ranges.
+void outputs_print(Arena *arena, FILE *out, const Case *test_case, const Memory *memory,
+                   const Cells *cells);
+// The `outputs` object of `shdiff run --json`. The caller owns it.
+json_t *outputs_json(Arena *arena, const Case *test_case, const Memory *memory, const Cells *cells);
+// A number, true or false; "nan", "inf" or "-inf"; or a decimal string for a u64 past INT64_MAX.
+json_t *scalar_json(Scalar scalar, uint64_t bits);
+// Any bytes as a JSON string, or null for NULL. What is not UTF-8 becomes U+FFFD.
+json_t *text_json(const char *text);
+// Prints one document and a newline, and releases it.
+void json_print(FILE *out, json_t *document);
