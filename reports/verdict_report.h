@@ -9,6 +9,12 @@
 
 // A headline, then whatever the verdict holds: the location, lanes, remarks and the log's end.
 void verdict_print(Arena *arena, FILE *out, const Verdict *verdict);
+// What follows the headline, each line indented; no colour.
+void verdict_print_details(Arena *arena, FILE *out, const Verdict *verdict);
+// One line, not yet made printable: the message, or what went wrong where, or what was checked.
+const char *verdict_summary(Arena *arena, const Verdict *verdict);
+// How many representable values a float lies from the nearest allowed one; 0 if that means nothing.
+uint64_t mismatch_ulp(const Mismatch *mismatch);
 // One item of triage's `results`. The caller owns it.
 json_t *verdict_json(Arena *arena, const Verdict *verdict);
 
@@ -20,6 +26,8 @@ void outputs_print(Arena *arena, FILE *out, const Case *test_case, const Memory 
 json_t *outputs_json(Arena *arena, const Case *test_case, const Memory *memory, const Cells *cells);
 // A number, true or false; "nan", "inf" or "-inf"; or a decimal string for a u64 past INT64_MAX.
 json_t *scalar_json(Scalar scalar, uint64_t bits);
+// The same, for a number that may not be finite.
+json_t *real_json(double value);
 // Any bytes as a JSON string, or null for NULL. What is not UTF-8 becomes U+FFFD.
 json_t *text_json(const char *text);
 // Prints one document and a newline, and releases it.

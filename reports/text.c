@@ -1,0 +1,120 @@
+// Escaping for terminals, and tables of aligned text.
+#include "reports/text.h"
+
+#include <string.h>
+
+uint32_t utf8_character_size(const char *text) {
+    const uint8_t *bytes = (const uint8_t *)text;
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
+        return 0;
+    const uint32_t size = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    uint32_t point = bytes[0] & (0x7fU >> size);
+    for (uint32_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        point = point << 6 | (bytes[i] & 0x3fU);
+    }
+    const bool overlong = point < (size == 4 ? 0x10000U : size == 3 ? 0x800U : 0x80U);
+    const bool surrogate = point >= 0xd800 && point <= 0xdfff;
+    return overlong || surrogate || point > 0x10ffff ? 0 : size;
+}
+
+// The C0 and C1 controls, and the two characters that XML forbids beside them.
+static bool is_control(const char *text) {
+    const uint8_t *bytes = (const uint8_t *)text;
+    return bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0) ||
+           (bytes[0] == 0xef && bytes[1] == 0xbf && bytes[2] >= 0xbe);
+}
+
+static const char *escape_controls(Arena *arena, const char *text, bool keep_lines) {
+    Text safe = {0};
+    const char *kept = text ? text : "";
+    for (const char *at = kept; *at;) {
+        const uint32_t size = utf8_character_size(at);
+        if (size && (!is_control(at) || (keep_lines && (*at == '\n' || *at == '\t')))) {
+            at += size;
+            continue;
+        }
+        text_append(arena, &safe, "%.*s", (int)(at - kept), kept);
+        if (!keep_lines || strncmp(at, "\r\n", 2) != 0)
+            text_append(arena, &safe, "\\x%02x", (uint8_t)*at);
+        kept = ++at;
+    }
+    return safe.count ? arena_printf(arena, "%s%s", text_string(&safe), kept) : kept;
+}
+
+const char *text_printable(Arena *arena, const char *text) {
+    return escape_controls(arena, text, false);
+}
+
+const char *text_printable_lines(Arena *arena, const char *text) {
+    return escape_controls(arena, text, true);
+}
+
+Strings text_split_lines(Arena *arena, const char *text) {
+    Strings lines = {0};
+    while (text && *text) {
+        const size_t length = strcspn(text, "\n");
+        LIST_PUSH(arena, &lines, arena_strndup(arena, text, length));
+        text += length + (text[length] == '\n');
+    }
+    return lines;
+}
+
+const char *text_count(Arena *arena, uint64_t count, const char *noun) {
+    return arena_printf(arena, "%llu %s%s", (unsigned long long)count, noun, count == 1 ? "" : "s");
+}
+
+void table_row(Table *table) {
+    LIST_PUSH(table->arena, &table->rows, (Strings){0});
+}
+
+void table_cell(Table *table, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *cell = arena_vprintf(table->arena, format, arguments);
+    va_end(arguments);
+    Strings *row = &table->rows.items[table->rows.count - 1];
+    LIST_PUSH(table->arena, row, text_printable(table->arena, cell));
+}
+
+static int character_count(const char *text) {
+    int count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
+// Padding is owed until text follows it, so that no line ends in spaces.
+static void print_row(const Table *table, const Strings *row, const int *widths, int indent,
+                      FILE *out) {
+    int owed = indent;
+    for (uint32_t column = 0; column < row->count; column++) {
+        const char *cell = row->items[column];
+        const int padding = widths[column] - character_count(cell);
+        const bool right = column < 32 && (table->right_aligned >> column & 1);
+        owed += right ? padding : 0;
+        if (*cell) {
+            fprintf(out, "%*s%s", owed, "", cell);
+            owed = 0;
+        }
+        owed += 2 + (right ? 0 : padding);
+    }
+    fputc('\n', out);
+}
+
+void table_print(const Table *table, FILE *out, int indent) {
+    LIST(int) widths = {0};
+    for (uint32_t i = 0; i < table->rows.count; i++) {
+        const Strings *row = &table->rows.items[i];
+        for (uint32_t column = 0; column < row->count; column++) {
+            if (column == widths.count)
+                LIST_PUSH(table->arena, &widths, 0);
+            widths.items[column] = MAX(widths.items[column], character_count(row->items[column]));
+        }
+    }
+    for (uint32_t i = 0; i < table->rows.count; i++)
+        print_row(table, &table->rows.items[i], widths.items, indent, out);
+}

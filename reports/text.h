@@ -1,0 +1,29 @@
+// Makes text from shaders, compilers and databases safe to show, and lines it up in columns.
+#pragma once
+
+#include "core/system.h"
+
+#include <stdio.h>
+
+// Valid UTF-8 on one line. Control characters, which a terminal would obey, and bytes that are not
+// UTF-8 become such as "\x1b". NULL gives "".
+const char *text_printable(Arena *arena, const char *text);
+// The same, but line feeds and tabs stay, and CRLF becomes a line feed.
+const char *text_printable_lines(Arena *arena, const char *text);
+// The bytes in the UTF-8 character that starts here, or 0 if none does.
+uint32_t utf8_character_size(const char *text);
+// Without the line feeds, and with no empty last line.
+Strings text_split_lines(Arena *arena, const char *text);
+// "1 lane", "3 lanes".
+const char *text_count(Arena *arena, uint64_t count, const char *noun);
+
+// Rows of cells, printed in columns as wide as their widest cell. Cells are made printable.
+typedef struct {
+    Arena *arena;
+    uint32_t right_aligned; // 1 << column
+    LIST(Strings) rows;
+} Table;
+
+void table_row(Table *table); // starts one
+void table_cell(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+void table_print(const Table *table, FILE *out, int indent);
