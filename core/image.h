@@ -23,7 +23,7 @@ typedef struct {
     bool depth;
     uint8_t size; // bytes a texel
     uint8_t channel_count;
-    uint8_t shift[4], bits[4]; // of R, G, B and A in the little-endian texel
+    uint8_t shift[4], bits[4]; // of the first `channel_count` of R, G, B and A; little-endian
 } Format;
 
 const Format *format_find(VkFormat format); // each gives NULL for one that is not in the table
@@ -37,6 +37,10 @@ typedef struct {
     SpvDim dim;
     uint32_t width, height, depth, layers, levels, samples;
 } Image;
+
+static inline uint32_t image_level_extent(uint32_t extent, uint32_t level) {
+    return level < 32 && extent >> level ? extent >> level : 1;
+}
 
 // Where a level starts; with `level` equal to image->levels, the size of the whole.
 uint64_t image_level_offset(const Image *image, uint32_t level);

@@ -3,6 +3,8 @@
 
 #include "core/module.h"
 
+enum { HEADER_VERSION = 1, HEADER_BOUND = 3, HEADER_WORDS = 5 }; // a module's first words
+
 // Ids that the text gives as numbers keep them; named ids without an OpName stay unnamed.
 bool spirv_assemble(Arena *arena, const char *text, size_t length, uint32_t version, Words *words,
                     Error *error);
@@ -10,6 +12,8 @@ bool spirv_assemble(Arena *arena, const char *text, size_t length, uint32_t vers
 const char *spirv_disassemble(Arena *arena, Words words, Error *error);
 // One line for each instruction, as Module.instructions counts them; for showing one in a report.
 const char *const *spirv_disassemble_lines(Arena *arena, Words words, Error *error);
+// Whether the header is sound and the instructions' lengths add up, so that they can be walked.
+bool spirv_is_whole(Words words, Error *error);
 // For the lowest Vulkan version that takes the module's SPIR-V version, with any block layout that
 // a Vulkan feature allows. Fails with ERROR_INVALID.
 bool spirv_validate(Words words, Error *error);
