@@ -162,6 +162,7 @@ const EntryPoint *module_entry_point(const Module *module, const char *name, Sta
 bool entry_point_supported(Arena *arena, const Module *module, const EntryPoint *entry,
                            Error *error);
 bool entry_point_has_mode(const Module *module, const EntryPoint *entry, SpvExecutionMode mode);
+Words entry_point_interface(const EntryPoint *entry); // the ids that OpEntryPoint lists
 const Variable *entry_point_builtin(const EntryPoint *entry, SpvBuiltIn builtin); // or NULL
 const char *stage_name(Stage stage); // "compute", "vertex", "fragment"
 

@@ -57,6 +57,9 @@ Op op_from_opcode(uint32_t opcode);
 Op op_from_glsl(uint32_t number);
 Op op_from_name(const char *name); // ignores case, and "Op" before the name
 
+// Both are false for an opcode that shdiff has never heard of.
+void opcode_results(uint32_t opcode, bool *has_result, bool *has_type);
+
 // Whether the result depends on the operands alone, with no effect beside it.
 bool op_is_pure(Op op);
 

@@ -15,7 +15,8 @@ typedef struct {
     double compile_seconds, run_seconds;
 } Observation;
 
-// A copy of every resource as it starts.
+enum { MEMORY_SLACK = 64 };
+// A copy of every resource as it starts, each followed by MEMORY_SLACK spare bytes.
 Memory *memory_create(Arena *arena, const Case *test_case);
 // Does a STEP_COPY or STEP_RESOLVE, which no shader compiler has a part in.
 void memory_transfer(const Case *test_case, const Step *step, Memory *memory);
