@@ -1,4 +1,4 @@
-// Escaping for terminals, and tables of aligned text.
+// Escaping for terminals, markup, Markdown and shells, and tables of aligned text.
 #include "reports/text.h"
 
 #include <string.h>
@@ -53,6 +53,65 @@ const char *text_printable_lines(Arena *arena, const char *text) {
     return escape_controls(arena, text, true);
 }
 
+// `spell` adds what stands for one of the `special` characters.
+static const char *replace(Arena *arena, const char *text, const char *special,
+                           void (*spell)(Arena *arena, Text *out, char character)) {
+    if (!text[strcspn(text, special)])
+        return text;
+    Text out = {0};
+    while (*text) {
+        const int plain = (int)strcspn(text, special);
+        text_append(arena, &out, "%.*s", plain, text);
+        text += plain;
+        if (*text)
+            spell(arena, &out, *text++);
+    }
+    return text_string(&out);
+}
+
+static void spell_reference(Arena *arena, Text *out, char character) {
+    text_append(arena, out, "&#%d;", character);
+}
+
+const char *text_markup(Arena *arena, const char *text) {
+    return replace(arena, text_printable_lines(arena, text), "&<>\"'", spell_reference);
+}
+
+// A renderer that knows no backslash escapes must still see no tag.
+static void spell_markdown(Arena *arena, Text *out, char character) {
+    if (strchr("&<>", character))
+        spell_reference(arena, out, character);
+    else
+        text_append(arena, out, "\\%c", character);
+}
+
+const char *text_markdown(Arena *arena, const char *text) {
+    return replace(arena, text_printable(arena, text), "&<>\\`*_[]|~#$@", spell_markdown);
+}
+
+const char *text_markdown_block(Arena *arena, const char *language, const char *text) {
+    const char *safe = text_printable_lines(arena, text);
+    size_t length = 3;
+    for (const char *at = strchr(safe, '`'); at; at = strchr(at + strspn(at, "`"), '`'))
+        length = MAX(length, strspn(at, "`") + 1);
+    char *fence = memset(arena_alloc(arena, length + 1), '`', length);
+    const bool ends_line = *safe && safe[strlen(safe) - 1] == '\n';
+    return arena_printf(arena, "%s%s\n%s%s%s\n", fence, language, safe, ends_line ? "" : "\n",
+                        fence);
+}
+
+static void spell_shell_quote(Arena *arena, Text *out, char character) {
+    text_append(arena, out, "'\\%c'", character);
+}
+
+const char *text_shell_word(Arena *arena, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+    if (*word && !word[strspn(word, plain)])
+        return word;
+    return arena_printf(arena, "'%s'", replace(arena, word, "'", spell_shell_quote));
+}
+
 Strings text_split_lines(Arena *arena, const char *text) {
     Strings lines = {0};
     while (text && *text) {
@@ -65,6 +124,22 @@ Strings text_split_lines(Arena *arena, const char *text) {
 
 const char *text_count(Arena *arena, uint64_t count, const char *noun) {
     return arena_printf(arena, "%llu %s%s", (unsigned long long)count, noun, count == 1 ? "" : "s");
+}
+
+typedef struct {
+    Arena *arena;
+    Text *text;
+} Appender;
+
+static ssize_t append_written(void *cookie, const char *data, size_t size) {
+    const Appender *appender = cookie;
+    text_append(appender->arena, appender->text, "%.*s", (int)size, data);
+    return (ssize_t)size;
+}
+
+FILE *text_stream(Arena *arena, Text *text) {
+    Appender *appender = arena_copy(arena, &(Appender){arena, text}, sizeof(Appender));
+    return fopencookie(appender, "w", (cookie_io_functions_t){.write = append_written});
 }
 
 void table_row(Table *table) {

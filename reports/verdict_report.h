@@ -11,6 +11,8 @@
 void verdict_print(Arena *arena, FILE *out, const Verdict *verdict);
 // What follows the headline, each line indented; no colour.
 void verdict_print_details(Arena *arena, FILE *out, const Verdict *verdict);
+// What verdict_print would write to a file.
+const char *verdict_text(Arena *arena, const Verdict *verdict);
 // One line, not yet made printable: the message, or what went wrong where, or what was checked.
 const char *verdict_summary(Arena *arena, const Verdict *verdict);
 // How many representable values a float lies from the nearest allowed one; 0 if that means nothing.

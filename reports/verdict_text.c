@@ -246,3 +246,11 @@ void verdict_print(Arena *arena, FILE *out, const Verdict *verdict) {
     fprintf(out, "  %s\n", text_printable(arena, line));
     verdict_print_details(arena, out, verdict);
 }
+
+const char *verdict_text(Arena *arena, const Verdict *verdict) {
+    Text text = {0};
+    FILE *stream = text_stream(arena, &text);
+    verdict_print(arena, stream, verdict);
+    fclose(stream);
+    return text_string(&text);
+}
