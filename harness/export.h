@@ -1,0 +1,8 @@
+// Exports a finding: runs the reference on its case, then writes the folder (reports/export/).
+#pragma once
+
+#include "core/finding.h"
+
+// The target is only described, never opened or run. `signature` may be NULL.
+bool export_finding(Arena *arena, const FindingCase *found, const char *signature,
+                    const char *folder, Error *error);
