@@ -1,0 +1,30 @@
+// The only wrapper of SPIRV-Tools' optimiser, which Debian's release offers in C++ alone.
+#pragma once
+
+#ifdef __cplusplus
+#include <cstddef>
+#include <cstdint>
+extern "C" {
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#endif
+
+typedef struct {
+    const char *const *flags; // as spirv-opt takes them
+    size_t flag_count;
+    const uint32_t *words; // a valid module; NULL only registers the passes
+    size_t word_count;
+    void *context; // for the callbacks, each of which may be NULL
+    void (*on_pass)(void *context, const char *name);
+    void (*on_message)(void *context, const char *message);
+    void (*on_module)(void *context, const uint32_t *words, size_t count);
+} OptimiserRequest;
+
+// False for an unknown flag, or if a pass fails.
+bool optimiser_run(const OptimiserRequest *request);
+
+#ifdef __cplusplus
+}
+#endif
