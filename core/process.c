@@ -3,6 +3,7 @@
 #include "core/process.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -125,21 +126,29 @@ static void remove_folder(const char *folder) {
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
+static pid_t parent_of(const char *process) {
+    char path[300], status[512] = {0};
+    snprintf(path, sizeof path, "/proc/%s/stat", process);
+    const int file = open(path, O_RDONLY);
+    if (file < 0)
+        return 0;
+    const char *name_end = read(file, status, sizeof status - 1) > 0 ? strrchr(status, ')') : NULL;
+    close(file);
+    return name_end ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
+}
+
 // Processes that left the command's group become our children as their parents die.
 static void kill_orphans(void) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/children", getpid());
-    for (bool found = true; found;) {
-        char list[4096] = {0};
-        const int file = open(path, O_RDONLY);
-        found = file >= 0 && read(file, list, sizeof list - 1) > 0 && strchr(list, ' ');
-        if (file >= 0)
-            close(file);
-        for (char *at = list, *end; (end = strchr(at, ' ')); at = end + 1) {
-            const pid_t child = (pid_t)strtol(at, NULL, 10);
-            kill(child, SIGKILL);
-            waitpid(child, NULL, 0);
+    DIR *processes;
+    while (waitpid(-1, NULL, WNOHANG) >= 0 && (processes = opendir("/proc"))) {
+        for (const struct dirent *entry; (entry = readdir(processes));) {
+            const pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+            if (process > 0 && parent_of(entry->d_name) == getpid()) {
+                kill(process, SIGKILL);
+                waitpid(process, NULL, 0);
+            }
         }
+        closedir(processes);
     }
 }
 
