@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     int64_t id;
-    const char *command; // "fuzz", "replay", "libfuzzer" or "triage"
+    const char *command; // "fuzz", "libfuzzer" or "triage"
     const char *host, *shdiff_version;
     double started, seconds;
     bool ended; // false if it is still going, or was killed

@@ -39,3 +39,46 @@ bool store_history(Store *store, Arena *arena, int64_t finding, StateChanges *hi
 bool store_runs(Store *store, Arena *arena, Runs *runs, Error *error);
 // Of one run, or summed over all of them if `run` is 0. By operation, then type.
 bool store_coverage(Store *store, Arena *arena, int64_t run, Coverages *coverage, Error *error);
+
+// A cheap key of a failing case, and a finding that a case with that key was reduced to.
+typedef struct {
+    const char *key;
+    const char *signature;
+} KnownSymptom;
+
+typedef LIST(KnownSymptom) KnownSymptoms;
+
+bool store_symptoms(Store *store, Arena *arena, KnownSymptoms *symptoms, Error *error);
+
+// Writing
+
+// The calls between these two are one transaction. If one of them fails, so does the commit.
+void store_begin(Store *store);
+bool store_commit(Store *store, Error *error);
+
+// Sets the run's id and start. With `resume`, it also sets its first and next seed: past those of
+// every run that may share seeds with it, and far past those of one that is still going.
+bool store_start_run(Store *store, Run *run, bool resume, Error *error);
+// Saves its progress. `coverage` holds the whole run's, or is NULL to leave that as it is.
+bool store_update_run(Store *store, const Run *run, const Coverages *coverage, Error *error);
+
+typedef struct {
+    const char *signature;
+    uint32_t signature_version;
+    const char *symptom; // or NULL
+    const FindingCase *smallest;
+    const FindingCase *original; // or NULL
+} Discovery;
+
+// Adds the finding if its signature is new, and keeps its cases if they are the smallest so far.
+// Counts one sighting.
+bool store_discovery(Store *store, int64_t run, const Discovery *discovery, Error *error);
+// Counts more sightings of a stored finding. One that was fixed has then regressed.
+bool store_sighting(Store *store, int64_t run, const char *signature, const TargetRecord *target,
+                    const char *case_name, uint64_t count, Error *error);
+bool store_change_state(Store *store, int64_t finding, FindingState state, const char *command,
+                        const char *note, Error *error);
+
+// Adds all that the sources hold to the destination, which is made if need be, in one transaction.
+// The order of the sources and any repeats make no difference.
+bool store_merge(const char *destination, const Strings *sources, Error *error);
