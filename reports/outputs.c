@@ -63,8 +63,7 @@ static void add_stage_output(Results *results, const Step *step, const Variable 
         .offset = variable->record_offset,
         .step = step,
         .lanes = step_lane_count(results->test_case, step),
-        .lane_stride =
-            results->test_case->shaders.items[step->shader].entry_point->output_record_size,
+        .lane_stride = results->test_case->resources.items[step->outputs].lane_stride,
     };
     if (type->kind != TYPE_STRUCT || type->count == 0 ||
         type->members[0].builtin == SpvBuiltInMax) {
