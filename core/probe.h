@@ -25,12 +25,17 @@ void probes_find_unobserved(Arena *arena, const Shader *shader, Probes *probes);
 // Stores to the variable, or the value, of this name; "%42" gives an id.
 void probes_find_named(Arena *arena, const Shader *shader, const char *name, Probes *probes);
 bool probe_is_possible(const Shader *shader, uint32_t instruction);
+// What a probe at an instruction shows, and the variable if that is a store to one; or 0.
+Id probe_value(const Module *module, uint32_t instruction);
+Id probe_variable(const Module *module, uint32_t instruction);
+// "res" or "%42". The module is the original.
+const char *probe_name(Arena *arena, const Module *module, const Probe *probe);
 
 // For a case of one shader and one step. Ids of the original module keep their numbers.
 bool probes_add(Arena *arena, const Case *original, Probes *probes, Case *probed, Error *error);
 
 // A leaf of 64 bits takes 8 bytes. The others take 4: an f16 as an f32, and integers and bools as
-// u32, zero-extended.
+// u32, zero-extended. Probes lie in the order of the list.
 uint32_t probe_offset(const Case *probed, const Probes *probes, const Probe *probe, uint32_t lane,
                       uint32_t occurrence, uint32_t leaf);
 // The probe that a byte of the buffer belongs to, or NULL.

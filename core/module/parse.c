@@ -1,8 +1,9 @@
 // The pass over a module's words: splits them into instructions and files each under its id.
 #include "core/limits.h"
 #include "core/module/parser.h"
+#include "core/spirv_tools.h"
 
-enum { HEADER_WORDS = 5, OPCODE_EXT_INST_WITH_FORWARD_REFS = 4433 };
+enum { OPCODE_EXT_INST_WITH_FORWARD_REFS = 4433 };
 
 uint32_t parser_word(Parser *parser, const Instruction *instruction, uint32_t operand) {
     if (operand >= instruction->operand_count)
@@ -254,14 +255,14 @@ static void parse_instructions(Parser *parser) {
 static void parse(Parser *parser, Words words) {
     if (words.count < HEADER_WORDS || words.data[0] != SpvMagicNumber)
         malformed(parser, "this is not a SPIR-V module");
-    const uint32_t bound = words.data[3];
+    const uint32_t bound = words.data[HEADER_BOUND];
     if (bound > LIMIT_ID_BOUND)
         bail(&parser->bailout, ERROR_UNSUPPORTED, "the id bound of %u is past the limit of %d",
              bound, LIMIT_ID_BOUND);
     parser->ids = NEW_ARRAY(parser->arena, IdInfo, bound);
     parser->member_names = NEW_ARRAY(parser->arena, const MemberName *, bound);
-    *parser->module =
-        (Module){.words = words, .version = words.data[1], .bound = bound, .ids = parser->ids};
+    *parser->module = (Module){
+        .words = words, .version = words.data[HEADER_VERSION], .bound = bound, .ids = parser->ids};
     parse_instructions(parser);
     parse_entry_points(parser);
 }
