@@ -167,3 +167,23 @@ bool case_find_leaf(Arena *arena, const Case *test_case, uint32_t resource, uint
     }
     return false;
 }
+
+uint32_t shader_count_blocks(const Shader *shader, const uint8_t *marked) {
+    const Module *const module = shader->module;
+    uint32_t count = 0;
+    for (uint32_t f = 0; f < shader->entry_point->functions.count; f++) {
+        const Function *const function = shader->entry_point->functions.items[f];
+        for (uint32_t b = function->first_block; b - function->first_block < function->block_count;
+             b++)
+            count +=
+                marked ? marked[b] != 0 : !block_is_unreachable(module, &module->blocks.items[b]);
+    }
+    return count;
+}
+
+uint32_t case_lane_count(const Case *test_case) {
+    uint32_t lanes = 0;
+    for (uint32_t i = 0; i < test_case->steps.count; i++)
+        lanes = MAX(lanes, step_lane_count(test_case, &test_case->steps.items[i]));
+    return lanes;
+}

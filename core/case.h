@@ -108,6 +108,8 @@ typedef LIST(Case) Cases;
 
 // Parses the words and finds the entry point, which must be one that shdiff runs.
 bool shader_parse(Arena *arena, Shader *shader, Error *error);
+// The blocks of its functions that are marked; with NULL, all that are meant to run.
+uint32_t shader_count_blocks(const Shader *shader, const uint8_t *marked);
 // A case of one shader and no steps yet. A NULL `entry` takes the first.
 bool case_from_words(Arena *arena, Words words, const char *entry, Case *out, Error *error);
 // The lists are new; words, modules and resource bytes are shared.
@@ -120,6 +122,7 @@ uint32_t case_add_resource(Arena *arena, Case *test_case, Resource resource); //
 Step step_run(uint32_t shader);
 
 uint32_t step_lane_count(const Case *test_case, const Step *step);
+uint32_t case_lane_count(const Case *test_case); // of its largest step
 const Binding *step_binding(const Step *step, uint32_t set, uint32_t binding, uint32_t element);
 uint32_t binding_size(const Case *test_case, const Binding *binding);
 void step_lane_pixel(const Step *step, uint32_t lane, uint32_t *x, uint32_t *y);

@@ -6,10 +6,7 @@
 enum { CASE_MAGIC = 0x45534143, CASE_VERSION = 1 }; // "CASE"
 
 static void codec_shader(Codec *codec, Shader *shader) {
-    Bytes words = {(const uint8_t *)shader->words.data, shader->words.count * sizeof(uint32_t)};
-    codec_bytes(codec, &words);
-    shader->words =
-        (Words){(const uint32_t *)words.data, (uint32_t)(words.size / sizeof(uint32_t))};
+    codec_words(codec, &shader->words);
     codec_string(codec, &shader->glsl);
     codec_string(codec, &shader->entry);
     CODEC_FIELD(codec, shader->stage);

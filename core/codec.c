@@ -62,6 +62,12 @@ void codec_bytes(Codec *codec, Bytes *bytes) {
     *bytes = (Bytes){data, size};
 }
 
+void codec_words(Codec *codec, Words *words) {
+    Bytes bytes = {(const uint8_t *)words->data, words->count * sizeof(uint32_t)};
+    codec_bytes(codec, &bytes);
+    *words = (Words){(const uint32_t *)bytes.data, (uint32_t)(bytes.size / sizeof(uint32_t))};
+}
+
 void codec_string(Codec *codec, const char **text) {
     bool present = !codec->reading && *text;
     Bytes bytes = {present ? (const uint8_t *)*text : NULL, present ? strlen(*text) : 0};

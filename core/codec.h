@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/allowed.h"
+#include "core/module.h"
 
 typedef struct {
     Arena *arena;
@@ -20,6 +21,7 @@ void codec_raw(Codec *codec, void *data, size_t size);
 #define CODEC_FIELD(codec, field) codec_raw(codec, &(field), sizeof(field))
 void codec_bool(Codec *codec, bool *value);
 void codec_bytes(Codec *codec, Bytes *bytes);
+void codec_words(Codec *codec, Words *words);
 void codec_string(Codec *codec, const char **text); // may be NULL
 void codec_allowed(Codec *codec, Allowed *allowed);
 

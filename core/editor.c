@@ -180,9 +180,7 @@ static Interned *intern_slot(const Editor *editor, const Interned *key) {
         Interned *const slot = &editor->interned[at & (editor->interned_capacity - 1)];
         if (slot->id == 0 ||
             (slot->hash == key->hash && slot->opcode == key->opcode && slot->type == key->type &&
-             slot->operands.count == key->operands.count &&
-             (key->operands.count == 0 || memcmp(slot->operands.data, key->operands.data,
-                                                 key->operands.count * sizeof(uint32_t)) == 0)))
+             words_equal(slot->operands, key->operands)))
             return slot;
     }
 }

@@ -12,6 +12,12 @@ typedef struct {
     uint32_t count;
 } Words;
 
+static inline bool words_equal(Words first, Words second) {
+    return first.count == second.count &&
+           (first.count == 0 ||
+            memcmp(first.data, second.data, first.count * sizeof(uint32_t)) == 0);
+}
+
 #define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
 
 typedef struct {
@@ -188,6 +194,10 @@ static inline const Block *module_block(const Module *module, Id label) {
 
 static inline const Function *module_function(const Module *module, Id id) {
     return &module->functions.items[module->ids[id].index];
+}
+
+static inline bool block_is_unreachable(const Module *module, const Block *block) {
+    return module->instructions[block->last].op == OP_Unreachable;
 }
 
 const Variable *module_variable(const Module *module, Id id); // NULL unless a global variable

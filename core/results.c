@@ -38,3 +38,10 @@ const Cell *cells_find(const Cells *cells, uint32_t offset) {
     }
     return NULL;
 }
+
+const Fault *prediction_certain_fault(const Prediction *prediction) {
+    for (uint32_t i = 0; i < prediction->faults.count; i++)
+        if (prediction->faults.items[i].certain)
+            return &prediction->faults.items[i];
+    return NULL;
+}

@@ -70,3 +70,4 @@ typedef struct {
 } Prepared;
 
 const Cell *cells_find(const Cells *cells, uint32_t offset); // the one that holds a byte, or NULL
+const Fault *prediction_certain_fault(const Prediction *prediction); // the first, or NULL

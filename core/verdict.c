@@ -20,6 +20,16 @@ const char *verdict_name(VerdictKind kind) {
     return kinds[kind].name;
 }
 
+VerdictKind verdict_of_error(ErrorKind kind) {
+    switch (kind) {
+    case ERROR_INVALID: return VERDICT_INVALID;
+    case ERROR_REJECTED: return VERDICT_REJECTED;
+    case ERROR_CRASH: return VERDICT_CRASH;
+    case ERROR_TIMEOUT: return VERDICT_TIMEOUT;
+    default: return VERDICT_UNSUPPORTED;
+    }
+}
+
 bool verdict_from_name(const char *name, VerdictKind *kind) {
     for (uint32_t i = 0; i < VERDICT_COUNT; i++)
         if (strcmp(name, kinds[i].name) == 0) {

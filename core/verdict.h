@@ -87,6 +87,7 @@ typedef struct {
 } Verdict;
 
 const char *verdict_name(VerdictKind kind);
+VerdictKind verdict_of_error(ErrorKind kind); // when a link of a target gave it
 bool verdict_from_name(const char *name, VerdictKind *kind);
 bool verdict_is_finding(VerdictKind kind);
 int verdict_exit_code(VerdictKind kind);

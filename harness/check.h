@@ -7,8 +7,13 @@
 // What the target made of the case, for callers that look further. Parts not reached are zero.
 typedef struct {
     Case translated;
+    Prediction predicted; // for `translated`
     Observation observation;
+    Prepared judged;        // whose allowed sets the observation was last held to
+    Mismatches unconfirmed; // the first of them
 } Evidence;
 
 // `prepared` must have been made for this target's profile. `evidence` may be NULL.
 Verdict check(Arena *arena, const Prepared *prepared, Target *target, Evidence *evidence);
+// A verdict of `agree` that names the case and the target, and has counted nothing.
+Verdict verdict_begin(const Case *test_case, const Target *target);

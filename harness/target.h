@@ -30,13 +30,24 @@ typedef struct {
     const char *version; // of each link
     Profile profile;     // what every link can take
     bool reads_glsl;
+    bool is_reference; // the backend is `ref`
+    bool is_foreign;   // the backend is a driver, or another's results
+    bool
+        takes_one_case; // its output is settled beforehand, so a changed module cannot be put to it
     LIST(Translator *) translators;
     Backend *backend;
     const PassPool *pass_pool; // NULL unless a translator takes passes
 } Target;
 
+enum { DEFAULT_TIMEOUT_SECONDS = 10 };
+
 // The arena outlives the target. A target belongs to the process that opened it.
 Target *target_open(Arena *arena, const TargetSpec *spec, Isolation isolation, Error *error);
 void target_close(Target *target);
+// Opens them all, or none.
+Target **targets_open(Arena *arena, const TargetSpecs *specs, Isolation isolation, Error *error);
+void targets_close(Target *const *targets, uint32_t count);
+// Whether a case that shdiff has changed, by probes for one, can be put to the target.
+bool target_takes_edits(const Target *target);
 // Sets the case's passes from its seed, or its choices, if the target takes any.
 void target_draw_passes(Arena *arena, const Target *target, Case *test_case);
