@@ -3,7 +3,7 @@
 #include "harness/check.h"
 
 #include "core/limits.h"
-#include "core/spirv_tools.h"
+
 #include "harness/contraction.h"
 #include "harness/describe.h"
 #include "harness/judge.h"
@@ -54,14 +54,6 @@ static bool conclude_fault(Checker *checker, const Fault *fault) {
                     message);
 }
 
-static bool validate(const Checker *checker, Words words, Error *error) {
-    const TargetSpec *const spec = &checker->target->spec;
-    return spec->validator
-               ? spirv_is_whole(words, error) &&
-                     validator_run(checker->arena, spec->validator, words, spec->timeout, error)
-               : spirv_validate(words, error);
-}
-
 // A round trip through GLSL renames the entry point to main.
 static bool adopt_words(Arena *arena, Shader *shader, Words words, Error *error) {
     shader->words = words;
@@ -96,7 +88,9 @@ static bool translate_shader(Checker *checker, Shader *shader, bool *changed) {
     if (words_equal(translation.words, shader->words))
         return true;
     *changed = true;
-    if (validate(checker, translation.words, &error) &&
+    const bool validated = checker->target->is_pair && checker->link == 0; // when it was loaded
+    if ((validated ||
+         target_validate(checker->arena, checker->target, translation.words, &error)) &&
         adopt_words(checker->arena, shader, translation.words, &error))
         return true;
     shader->words = translation.words;
@@ -146,7 +140,7 @@ static bool pass_through_translator(Checker *checker) {
             return false;
     Error error = {0};
     if (changed && !case_is_bound(translated, &error))
-        return conclude(checker, VERDICT_INVALID,
+        return conclude(checker, checker->target->is_pair ? VERDICT_UNSUPPORTED : VERDICT_INVALID,
                         arena_printf(checker->arena, "the interface changed: %s", error.message));
     // Room for code that is slower, but not for waiting out a loop that has become endless.
     PrepareOptions options = prepare_options_for(checker->target);
@@ -204,6 +198,16 @@ static bool run_backend(Checker *checker) {
     return !observation.memory || hear(checker, observation.memory, NULL);
 }
 
+// An expectation that fails before any translator has run is not a translator's fault.
+static bool script_holds(Checker *checker) {
+    if (checker->current.test_case.expectations.count == 0 ||
+        checker->target->translators.count == 0 ||
+        hear(checker, checker->current.prediction.memory, NULL))
+        return true;
+    checker->verdict.culprit = "the script";
+    return false;
+}
+
 static void run_links(Checker *checker) {
     const Prediction *const prediction = &checker->current.prediction;
     const Fault *const fault = prediction_certain_fault(prediction);
@@ -213,6 +217,8 @@ static void run_links(Checker *checker) {
         conclude_fault(checker, fault);
         return;
     }
+    if (!script_holds(checker))
+        return;
     for (; checker->link < checker->target->translators.count; checker->link++)
         if (!pass_through_translator(checker))
             return;

@@ -1,5 +1,6 @@
 #include "harness/target.h"
 
+#include "core/spirv_tools.h"
 #include "core/suggest.h"
 #include "harness/isolated.h"
 
@@ -28,7 +29,7 @@ static bool open_backend(Arena *arena, Target *target, Isolation isolation, Erro
         return false;
     target->is_reference = strcmp(kind->name, "ref") == 0;
     target->is_foreign = kind->foreign;
-    target->takes_one_case = strcmp(kind->name, "recorded") == 0;
+    target->is_recorded = strcmp(kind->name, "recorded") == 0;
     if (!target->is_reference &&
         (isolation == ISOLATE_ALL || (isolation == ISOLATE_FOREIGN && kind->foreign))) {
         target->backend = isolated_backend_open(arena, kind, argument, &target->spec.env, error);
@@ -133,7 +134,15 @@ void targets_close(Target *const *targets, uint32_t count) {
 }
 
 bool target_takes_edits(const Target *target) {
-    return !target->reads_glsl && !target->takes_one_case;
+    return !target->reads_glsl && !target->is_recorded && !target->is_pair;
+}
+
+bool target_validate(Arena *arena, const Target *target, Words words, Error *error) {
+    const TargetSpec *const spec = &target->spec;
+    if (!spec->validator)
+        return spirv_validate(words, error);
+    return spirv_is_whole(words, error) &&
+           validator_run(arena, spec->validator, words, spec->timeout, error);
 }
 
 void target_draw_passes(Arena *arena, const Target *target, Case *test_case) {

@@ -49,5 +49,7 @@ Target **targets_open(Arena *arena, const TargetSpecs *specs, Isolation isolatio
 void targets_close(Target *const *targets, uint32_t count);
 // Whether a case that shdiff has changed, by probes for one, can be put to the target.
 bool target_takes_edits(const Target *target);
+// With --validator, or else the linked one.
+bool target_validate(Arena *arena, const Target *target, Words words, Error *error);
 // Sets the case's passes from its seed, or its choices, if the target takes any.
 void target_draw_passes(Arena *arena, const Target *target, Case *test_case);

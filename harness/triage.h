@@ -10,6 +10,7 @@ typedef struct {
     const char *inputs; // --inputs, or NULL for the file's own NAME.json
     Strings specialisations;
     DrawOptions draw;
+    bool quiet;   // no warnings about inputs that match nothing
     bool explain; // fill in locations and remarks, which costs more runs
 } TriageOptions;
 
@@ -18,6 +19,7 @@ typedef struct {
     Verdict verdict;  // summed over the draws, and of the worst kind among them
     Prepared witness; // the draw that gave it, probed if it needed that; zero if nothing ran
     uint32_t target;
+    bool changed; // a translator changed nominal values, precision or the interface
 } TriageResult;
 
 typedef LIST(TriageResult) TriageResults;
@@ -26,3 +28,19 @@ typedef LIST(TriageResult) TriageResults;
 bool triage_file(Arena *arena, const char *path, const TriageOptions *options,
                  Target *const *targets, uint32_t target_count, TriageResults *results,
                  Error *error);
+
+// Judges the second file as a compilation of the first, entry point by entry point. A second file
+// that is invalid is a finding.
+bool triage_pair(Arena *arena, const char *first, const char *second, const TriageOptions *options,
+                 Target *const *targets, uint32_t target_count, TriageResults *results,
+                 Error *error);
+
+// load_file, and then --validator if that was given.
+bool triage_load(Arena *arena, const char *path, const TriageOptions *options, LoadedList *loaded,
+                 Error *error);
+// The options' draw, with the inputs given for this file. Warns of keys that match nothing.
+bool triage_inputs(Arena *arena, const char *path, const LoadedList *loaded,
+                   const TriageOptions *options, DrawOptions *draw, Error *error);
+
+// Of two verdicts for one file, the one that decides its exit code.
+VerdictKind verdict_worse(VerdictKind first, VerdictKind second);
