@@ -74,6 +74,12 @@ bool file_write(const char *path, const void *data, size_t size, Error *error) {
     return false;
 }
 
+const char *path_join(Arena *arena, const char *folder, const char *name) {
+    const size_t length = strlen(folder);
+    return arena_printf(arena, "%s%s%s", folder, length && folder[length - 1] != '/' ? "/" : "",
+                        name);
+}
+
 bool file_exists(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);

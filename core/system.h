@@ -7,6 +7,7 @@
 bool file_read(Arena *arena, const char *path, Bytes *contents, Error *error);
 // Replaces the file only once all of it is written.
 bool file_write(const char *path, const void *data, size_t size, Error *error);
+const char *path_join(Arena *arena, const char *folder, const char *name);
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
 bool folder_create(const char *path, Error *error); // with its parents; it may exist already

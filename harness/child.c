@@ -21,19 +21,20 @@ enum {
     CALLS_A_LIFE = 2000, // compilers leak, and a night is long
 };
 
+typedef enum { TRANSFER_DONE, TRANSFER_CLOSED, TRANSFER_LATE } Transfer;
+
 struct Child {
     Service service;
     pid_t pid; // 0 while none runs
     int socket, log;
     uint32_t calls;
+    Transfer sent; // the last request
 };
 
 typedef struct {
     uint32_t size;
     ErrorKind failure; // in a reply; the error's message then follows the payload
 } Header;
-
-typedef enum { TRANSFER_DONE, TRANSFER_CLOSED, TRANSFER_LATE } Transfer;
 
 static Transfer transfer(int socket, bool sending, void *data, size_t size, double deadline) {
     for (uint8_t *at = data; size > 0;) {
@@ -143,13 +144,13 @@ static const char *take_log(const Child *child, Arena *arena) {
     return ftruncate(child->log, 0) == 0 && taken ? log : NULL;
 }
 
-static bool await_reply(Child *child, Arena *arena, Transfer sent, double timeout, Codec *reply,
-                        const char **log, Error *error) {
+bool child_receive(Child *child, Arena *arena, double timeout, Codec *reply, const char **log,
+                   Error *error) {
     *reply = codec_reader(arena, (Bytes){0});
     const Transfer result =
-        sent == TRANSFER_DONE
+        child->sent == TRANSFER_DONE
             ? receive_message(child->socket, arena, reply, error, clock_seconds() + timeout)
-            : sent;
+            : child->sent;
     // A lost device or a stuck queue is of no more use, even if the process lives.
     const bool spoilt =
         result != TRANSFER_DONE || error->kind == ERROR_CRASH || error->kind == ERROR_TIMEOUT;
@@ -187,8 +188,9 @@ static bool spawn(Child *child, Arena *arena, Codec *greeting, Error *error) {
     child->pid = pid;
     child->socket = sockets[0];
     child->calls = 0;
+    child->sent = TRANSFER_DONE;
     const char *log = NULL;
-    if (await_reply(child, arena, TRANSFER_DONE, START_SECONDS, greeting, &log, error))
+    if (child_receive(child, arena, START_SECONDS, greeting, &log, error))
         return true;
     if (child->pid)
         reap(child);
@@ -207,17 +209,34 @@ Child *child_start(Arena *arena, Service service, Codec *greeting, Error *error)
     return NULL;
 }
 
-bool child_call(Child *child, Arena *arena, Bytes request, double timeout, Codec *reply,
-                const char **log, Error *error) {
-    *reply = codec_reader(arena, (Bytes){0});
-    *log = NULL;
+bool child_send(Child *child, Arena *arena, Bytes request, double timeout, Error *error) {
     if (child->pid && ++child->calls > CALLS_A_LIFE)
         reap(child);
     Codec greeting;
     if (!child->pid && !spawn(child, arena, &greeting, error))
         return false;
-    const Transfer sent = send_message(child->socket, request, NULL, clock_seconds() + timeout);
-    return await_reply(child, arena, sent, timeout, reply, log, error);
+    child->sent = send_message(child->socket, request, NULL, clock_seconds() + timeout);
+    return true;
+}
+
+bool child_call(Child *child, Arena *arena, Bytes request, double timeout, Codec *reply,
+                const char **log, Error *error) {
+    *reply = codec_reader(arena, (Bytes){0});
+    *log = NULL;
+    return child_send(child, arena, request, timeout, error) &&
+           child_receive(child, arena, timeout, reply, log, error);
+}
+
+uint32_t child_wait_for_any(Arena *arena, Child *const *children, uint32_t count) {
+    struct pollfd *const sockets = NEW_ARRAY(arena, struct pollfd, count);
+    for (uint32_t i = 0; i < count; i++)
+        sockets[i] = (struct pollfd){children[i] ? children[i]->socket : -1, POLLIN, 0};
+    while (poll(sockets, count, -1) < 0 && errno == EINTR)
+        continue;
+    uint32_t ready = 0;
+    while (ready + 1 < count && !sockets[ready].revents)
+        ready++;
+    return ready;
 }
 
 void child_stop(Child *child) {

@@ -21,3 +21,10 @@ Child *child_start(Arena *arena, Service service, Codec *greeting, Error *error)
 bool child_call(Child *child, Arena *arena, Bytes request, double timeout, Codec *reply,
                 const char **log, Error *error);
 void child_stop(Child *child);
+
+// The two halves of a call, for keeping several children busy. A failed send shows on receiving.
+bool child_send(Child *child, Arena *arena, Bytes request, double timeout, Error *error);
+bool child_receive(Child *child, Arena *arena, double timeout, Codec *reply, const char **log,
+                   Error *error);
+// Waits until one of those that are not NULL has a reply, or has died.
+uint32_t child_wait_for_any(Arena *arena, Child *const *children, uint32_t count);

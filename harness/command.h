@@ -35,7 +35,8 @@ typedef enum {
 } SharedOptions;
 
 typedef struct {
-    Arena *arena; // lives as long as the command
+    Arena *arena;      // lives as long as the command
+    Strings arguments; // all that followed the command's name
     Strings operands;
     TargetSpecs targets;      // at least one: the default if none was named
     bool targets_given;       // -b or --via was

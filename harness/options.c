@@ -341,6 +341,8 @@ bool options_parse(Arena *arena, const Command *command, int count, char *const 
                      .invocation = invocation,
                      .error = error};
     *invocation = (Invocation){.arena = arena, .settings = reader.settings};
+    for (int at = 1; at < count; at++)
+        LIST_PUSH(arena, &invocation->arguments, arguments[at]);
     bool options_ended = false;
     for (int at = 1; at < count; at++) {
         const char *const argument = arguments[at];

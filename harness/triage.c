@@ -114,7 +114,7 @@ static bool try_case(Triage *triage, const Case *loaded, Target *target, TriageR
     PreparedList draws = triage->draws;
     if (target->is_recorded)
         draws.count = 1;
-    *result = trial(triage->arena, &draws, target, triage->options->explain);
+    *result = trial(triage->arena, &draws, target, triage->options);
     return true;
 }
 

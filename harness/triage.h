@@ -12,6 +12,7 @@ typedef struct {
     DrawOptions draw;
     bool quiet;   // no warnings about inputs that match nothing
     bool explain; // fill in locations and remarks, which costs more runs
+    bool brief;   // but remarks only for findings and unconfirmed values
 } TriageOptions;
 
 // One entry point on one target.

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Target *target;
-    bool explain;
+    const TriageOptions *options;
     TriageResult result;
     Verdict totals; // its tally and remarks
     bool started;
@@ -102,7 +102,9 @@ static void take_draw(Trial *trial, const Prepared *draw) {
         notice_change(trial, &run);
     }
     tally_add(&trial->totals.tally, &run.verdict.tally);
-    if (trial->explain)
+    if (trial->options->explain &&
+        (!trial->options->brief || verdict_is_finding(run.verdict.kind) ||
+         run.verdict.tally.unconfirmed > 0))
         describe_run(trial->arena, &run.evidence, trial->target, &trial->totals);
     if (!trial->started || outranks(run.verdict.kind, trial->result.verdict.kind)) {
         trial->result.verdict = run.verdict;
@@ -125,12 +127,13 @@ static void count_blocks(const Trial *trial, const Prepared *draws, uint32_t cou
                 reached[s][b] |= draws[d].prediction.blocks_run[s][b];
         verdict->blocks_run += shader_count_blocks(shader, reached[s]);
     }
-    if (trial->explain)
+    if (trial->options->explain && (!trial->options->brief || trial->target->is_pair))
         describe_blocks_not_run(trial->arena, test_case, reached, verdict);
 }
 
-TriageResult trial(Arena *arena, const PreparedList *draws, Target *target, bool explain) {
-    Trial state = {.arena = arena, .target = target, .explain = explain};
+TriageResult trial(Arena *arena, const PreparedList *draws, Target *target,
+                   const TriageOptions *options) {
+    Trial state = {.arena = arena, .target = target, .options = options};
     Verdict *const verdict = &state.result.verdict;
     uint32_t taken = 0;
     do
@@ -141,7 +144,7 @@ TriageResult trial(Arena *arena, const PreparedList *draws, Target *target, bool
     verdict->unchecked = state.totals.unchecked;
     verdict->differences = state.totals.differences;
     verdict->unconfirmed = state.totals.unconfirmed;
-    if (explain && !target->is_pair && !target->is_recorded)
+    if (options->explain && !target->is_pair && !target->is_recorded)
         locate(arena, &state.result.witness, target, verdict);
     return state.result;
 }

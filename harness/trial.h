@@ -3,4 +3,5 @@
 
 #include "harness/triage.h"
 
-TriageResult trial(Arena *arena, const PreparedList *draws, Target *target, bool explain);
+TriageResult trial(Arena *arena, const PreparedList *draws, Target *target,
+                   const TriageOptions *options);
