@@ -32,8 +32,8 @@ typedef struct {
     bool reads_glsl;
     bool is_reference; // the backend is `ref`
     bool is_foreign;   // the backend is a driver, or another's results
-    bool
-        takes_one_case; // its output is settled beforehand, so a changed module cannot be put to it
+    bool is_recorded;  // the backend has the results of one case, and can run no other
+    bool is_pair;      // the first translator gives a second module, whatever it is asked
     LIST(Translator *) translators;
     Backend *backend;
     const PassPool *pass_pool; // NULL unless a translator takes passes
