@@ -71,9 +71,8 @@ static uint64_t integer_from_double(Scalar scalar, double value) {
         return (uint64_t)value;
     if (!is_signed)
         return 0;
-    return -value > (double)largest || value <= -0x1p63
-               ? largest + 1
-               : (uint64_t)(int64_t)value & scalar_mask(scalar);
+    return -value >= (double)largest + 1 ? largest + 1
+                                         : (uint64_t)(int64_t)value & scalar_mask(scalar);
 }
 
 uint64_t scalar_from_double(Scalar scalar, double value) {

@@ -77,10 +77,9 @@ static bool is_strict(Tolerance tolerance) {
     return tolerance.kind == TOLERANCE_EXACT || tolerance.kind == TOLERANCE_ULP;
 }
 
-// Under `exact` and `Nulp` the user sets the bound, around the nominal value.
-static Allowed strict_set(const Allowed *allowed, Tolerance tolerance) {
+Allowed judge_allowed(const Allowed *allowed, Tolerance tolerance) {
     Allowed strict = *allowed;
-    if (allowed->kind > ALLOWED_RANGE)
+    if (!is_strict(tolerance) || allowed->kind > ALLOWED_RANGE)
         return strict;
     const Scalar scalar = (Scalar)allowed->scalar;
     const double nominal = scalar_to_double(scalar, allowed->nominal);
@@ -125,7 +124,7 @@ static void judge_cell(Judge *judge, uint32_t resource, const Cell *cell) {
     Cell strict;
     if (is_strict(hearing->tolerance)) {
         strict = *cell;
-        strict.allowed = strict_set(&cell->allowed, hearing->tolerance);
+        strict.allowed = judge_allowed(&cell->allowed, hearing->tolerance);
         cell = &strict;
     }
     const bool holds = actual == cell->allowed.nominal || allowed_contains(&cell->allowed, actual);

@@ -23,6 +23,9 @@ typedef struct {
 
 Judgement judge(Arena *arena, const Hearing *hearing);
 
+// Under `exact` and `Nulp` the user sets the bound, around the nominal value; otherwise it stays.
+Allowed judge_allowed(const Allowed *allowed, Tolerance tolerance);
+
 // Adds a mismatch at a cell to a list, unless the list is full.
 void mismatches_add(Arena *arena, Mismatches *list, const Case *test_case, uint32_t resource,
                     const Cell *cell, uint64_t actual);
