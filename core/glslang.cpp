@@ -5,34 +5,41 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 #include <glslang/build_info.h>
 
+#include <climits>
 #include <string>
 #include <vector>
 
 #define _Noreturn [[noreturn]] // NOLINT(bugprone-reserved-identifier): C++ lacks this C keyword
 extern "C" {
 #include "core/glslang.h"
+#include "core/text_file.h"
 }
 
 namespace {
 
+constexpr int DEFAULT_VERSION = 450;
+const auto RULES = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
 constexpr size_t MAX_INCLUDE_DEPTH = 64;
 constexpr size_t MAX_INCLUDES = 4096; // a file that includes itself twice doubles at each level
 
+// Files are named relative to the shader's folder, so a module does not depend on where it lies.
 class Includer final : public glslang::TShader::Includer {
   public:
-    Includer(Arena *memory, const Strings &search) : arena(memory), folders(search) {
+    Includer(Arena *memory, const GlslOptions &given) : arena(memory), options(given) {
     }
 
     IncludeResult *includeLocal(const char *name, const char *includer, size_t depth) override {
-        const char *slash = strrchr(includer, '/');
-        const std::string folder(includer, slash && name[0] != '/' ? slash + 1 - includer : 0);
-        return open(folder + name, depth);
+        const char *relative = path_beside(arena, includer, name);
+        return open(relative, path_beside(arena, options.path, relative), depth);
     }
 
     IncludeResult *includeSystem(const char *name, const char *, size_t depth) override {
-        for (uint32_t i = 0; i < folders.count; i++)
-            if (IncludeResult *found = open(std::string(folders.items[i]) + "/" + name, depth))
-                return found;
+        for (uint32_t i = 0; i < options.include_folders.count; i++) {
+            char path[PATH_MAX];
+            if (realpath(arena_printf(arena, "%s/%s", options.include_folders.items[i], name),
+                         path))
+                return open(path, path, depth);
+        }
         return nullptr;
     }
 
@@ -41,19 +48,18 @@ class Includer final : public glslang::TShader::Includer {
     }
 
   private:
-    IncludeResult *open(const std::string &path, size_t depth) {
+    IncludeResult *open(const char *name, const char *path, size_t depth) {
         Bytes bytes;
+        char *text = nullptr;
         Error error;
-        if (depth > MAX_INCLUDE_DEPTH || ++opened > MAX_INCLUDES || !file_exists(path.c_str()) ||
-            !file_read(arena, path.c_str(), &bytes, &error))
+        if (depth > MAX_INCLUDE_DEPTH || ++opened > MAX_INCLUDES || !file_exists(path) ||
+            !file_read(arena, path, &bytes, &error) || !text_decode(arena, bytes, &text, &error))
             return nullptr;
-        const char *text = reinterpret_cast<const char *>(bytes.data);
-        text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        return new IncludeResult(path, text, strlen(text), nullptr);
+        return new IncludeResult(name, text, strlen(text), nullptr);
     }
 
     Arena *arena;
-    Strings folders;
+    const GlslOptions &options;
     size_t opened = 0;
 };
 
@@ -73,7 +79,7 @@ glslang::EShTargetClientVersion client_for(uint32_t version) {
 std::string preamble_for(const char *source, const GlslOptions &options) {
     // As in glslc, #include needs no #extension line.
     std::string preamble =
-        strstr(source, "include") ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
+        glsl_has_include(source) ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
     for (uint32_t i = 0; i < options.defines.count; i++) {
         std::string define = options.defines.items[i];
         const size_t equals = define.find('=');
@@ -96,42 +102,52 @@ bool reject(Error *error, const char *log) {
     return error_set(error, ERROR_REJECTED, "%.*s", static_cast<int>(length), first);
 }
 
+// A shader set up for Vulkan, with the strings that glslang keeps pointers to.
+struct Unit {
+    Unit(Arena *arena, const char *text, const GlslOptions &options)
+        : source(text), name(options.path ? basename(options.path) : "shader"),
+          preamble(preamble_for(text, options)), includer(arena, options),
+          shader(language_of(options.stage)) {
+        const uint32_t version = options.version ? options.version : SPIRV_VERSION(1, 3);
+        shader.setStringsWithLengthsAndNames(&source, nullptr, &name, 1);
+        shader.setPreamble(preamble.c_str());
+        shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan,
+                           100);
+        shader.setEnvClient(glslang::EShClientVulkan, client_for(version));
+        shader.setEnvTarget(glslang::EShTargetSpv,
+                            static_cast<glslang::EShTargetLanguageVersion>(version));
+    }
+
+    const char *source, *name;
+    std::string preamble;
+    Includer includer;
+    glslang::TShader shader;
+};
+
+// Never finalised, since the tables of built-ins are most of the cost of one compilation.
+bool start(Error *error) {
+    static const bool started = glslang::InitializeProcess();
+    return started || error_set(error, ERROR_REJECTED, "glslang did not start");
+}
+
 } // namespace
 
 bool glsl_compile(Arena *arena, const char *source, const GlslOptions *options, Words *words,
                   Error *error) {
-    // Never finalised, since the tables of built-ins are most of the cost of one compilation.
-    static const bool initialised = glslang::InitializeProcess();
-    if (!initialised)
-        return error_set(error, ERROR_REJECTED, "glslang did not start");
-
-    const uint32_t version = options->version ? options->version : SPIRV_VERSION(1, 3);
-    const EShLanguage language = language_of(options->stage);
-    const char *path = options->path ? options->path : "shader";
-    const std::string preamble = preamble_for(source, *options);
-    const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
-
-    glslang::TShader shader(language);
-    shader.setStringsWithLengthsAndNames(&source, nullptr, &path, 1);
-    shader.setPreamble(preamble.c_str());
-    shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
-    shader.setEnvClient(glslang::EShClientVulkan, client_for(version));
-    shader.setEnvTarget(glslang::EShTargetSpv,
-                        static_cast<glslang::EShTargetLanguageVersion>(version));
-    Includer includer(arena, options->include_folders);
-    if (!shader.parse(GetDefaultResources(), 450, false, messages, includer))
-        return reject(error, shader.getInfoLog());
+    if (!start(error))
+        return false;
+    Unit unit(arena, source, *options);
+    if (!unit.shader.parse(GetDefaultResources(), DEFAULT_VERSION, false, RULES, unit.includer))
+        return reject(error, unit.shader.getInfoLog());
 
     glslang::TProgram program;
-    program.addShader(&shader);
-    if (!program.link(messages))
+    program.addShader(&unit.shader);
+    if (!program.link(RULES))
         return reject(error, program.getInfoLog());
 
-    glslang::TIntermediate *tree = program.getIntermediate(language);
+    glslang::TIntermediate *tree = program.getIntermediate(unit.shader.getStage());
     glslang::SpvOptions spirv_options;
     spirv_options.generateDebugInfo = options->lines;
-    if (options->lines)
-        tree->setSourceFile(path);
     std::vector<unsigned> spirv;
     spv::SpvBuildLogger logger;
     glslang::GlslangToSpv(*tree, spirv, &logger, &spirv_options);
@@ -139,6 +155,27 @@ bool glsl_compile(Arena *arena, const char *source, const GlslOptions *options, 
         static_cast<uint32_t *>(arena_copy(arena, spirv.data(), spirv.size() * sizeof(uint32_t)));
     words->count = static_cast<uint32_t>(spirv.size());
     return true;
+}
+
+const char *glsl_expand(Arena *arena, const char *source, const GlslOptions *options,
+                        Error *error) {
+    if (!start(error))
+        return nullptr;
+    Unit unit(arena, source, *options);
+    std::string expanded;
+    if (!unit.shader.preprocess(GetDefaultResources(), DEFAULT_VERSION, ENoProfile, false, false,
+                                RULES, &expanded, unit.includer)) {
+        reject(error, unit.shader.getInfoLog());
+        return nullptr;
+    }
+    return arena_strdup(arena, expanded.c_str());
+}
+
+bool glsl_has_include(const char *source) {
+    for (const char *at = strchr(source, '#'); at; at = strchr(at + 1, '#'))
+        if (starts_with(at + 1 + strspn(at + 1, " \t"), "include"))
+            return true;
+    return false;
 }
 
 #define SPELL(number) #number

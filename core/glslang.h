@@ -16,4 +16,7 @@ typedef struct {
 // Fails with ERROR_REJECTED and glslang's message. The result is not validated.
 bool glsl_compile(Arena *arena, const char *source, const GlslOptions *options, Words *words,
                   Error *error);
+// The source after preprocessing, which needs no defines and no other files; or NULL.
+const char *glsl_expand(Arena *arena, const char *source, const GlslOptions *options, Error *error);
+bool glsl_has_include(const char *source);
 const char *glsl_compiler_version(void);

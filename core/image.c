@@ -98,6 +98,27 @@ const Format *format_from_spirv(SpvImageFormat format) {
     return NULL;
 }
 
+// A channel lies within the 8 bytes from its first one.
+static size_t channel_bytes(const Format *format, uint32_t channel) {
+    return (format->shift[channel] % 8U + format->bits[channel] + 7) / 8;
+}
+
+uint64_t texel_load(const Format *format, const uint8_t *texel, uint32_t channel) {
+    uint64_t field = 0;
+    memcpy(&field, texel + format->shift[channel] / 8, channel_bytes(format, channel));
+    return field >> format->shift[channel] % 8 & UINT64_MAX >> (64 - format->bits[channel]);
+}
+
+void texel_store(const Format *format, uint8_t *texel, uint32_t channel, uint64_t bits) {
+    const uint32_t shift = format->shift[channel] % 8;
+    const uint64_t mask = UINT64_MAX >> (64 - format->bits[channel]) << shift;
+    uint64_t field = 0;
+    texel += format->shift[channel] / 8;
+    memcpy(&field, texel, channel_bytes(format, channel));
+    field = (field & ~mask) | (bits << shift & mask);
+    memcpy(texel, &field, channel_bytes(format, channel));
+}
+
 uint64_t image_level_offset(const Image *image, uint32_t level) {
     const uint64_t texel_bytes = (uint64_t)format_find(image->format)->size * image->samples;
     uint64_t offset = 0;
