@@ -111,7 +111,7 @@ static uint64_t draw_integer(Dice *dice, Scalar scalar, const Hints *hints) {
         (dice->tameness == TAME_VERY || dice->attempt % 2))
         return MAX(dice->row % high, low);
     if (dice->tameness == TAME_FULLY)
-        return MIN(MAX(low, dice->attempt / 2 % 2 == 0), high - 1);
+        return MIN(MAX(low, dice->attempt % 2), high - 1);
     if (dice->tameness == TAME_VERY)
         return MIN(1 + below(dice, 4), high - 1);
 

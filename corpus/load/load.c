@@ -37,6 +37,8 @@ static Loaded *add_loaded(const Reader *reader, Shader shader, LoadedList *loade
 static bool add_entry_points(const Reader *reader, Shader shader, LoadedList *loaded,
                              Text *others) {
     shader.module = module_parse(reader->arena, shader.words, NULL, reader->error);
+    if (shader.module && separate_bindings(reader->arena, shader.module, &shader.words))
+        shader.module = module_parse(reader->arena, shader.words, NULL, reader->error);
     if (!shader.module)
         return false;
     if (shader.module->entry_points.count == 0)

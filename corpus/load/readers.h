@@ -25,6 +25,9 @@ bool read_spirv_text(const Reader *reader, char *text, Modules *modules);
 // Validates a module, first taking out any debug information that the linked SPIRV-Tools refuses.
 bool accept_module(Arena *arena, Words *words, Error *error);
 
+// Whether variables that cannot share a binding did; `words` then has them apart.
+bool separate_bindings(Arena *arena, const Module *module, Words *words);
+
 // By the file's name, or else by `#pragma shader_stage`.
 bool glsl_stage_of(const Reader *reader, const char *source, Stage *stage);
 // Sets the shader's words and GLSL, for its stage. The words are not validated.
