@@ -2,6 +2,7 @@
 // Times are seconds since 1970, UTC. docs/schema.md describes the tables behind these.
 #pragma once
 
+#include "core/profile.h"
 #include "core/system.h"
 #include "core/verdict.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     bool compile_only;
     double timeout;
     Tolerance tolerance;
+    Profile profile;
 } TargetRecord;
 
 // What one target did in one run.
@@ -116,6 +118,15 @@ typedef struct {
 } StateChange;
 
 typedef LIST(StateChange) StateChanges;
+
+// The latest result of `shdiff sweep` for one built-in and type on one target.
+typedef struct {
+    const char *target, *version, *builtin, *type;
+    const char *result; // JSON
+    double at;          // set by the store
+} SweepRecord;
+
+typedef LIST(SweepRecord) SweepRecords;
 
 const char *finding_state_name(FindingState state);
 bool finding_state_from_name(const char *name, FindingState *state);

@@ -84,6 +84,12 @@ const char *database_file_name(Arena *arena, const char *path);
     "     FROM main.sightings WHERE finding = f.id), 'regressed', state)"                          \
     "   FROM main.history WHERE finding = f.id ORDER BY at DESC, history.state LIMIT 1), 'new')"
 
+// Columns that hold JSON.
+const char *strings_to_json(Arena *arena, const Strings *strings);
+Strings strings_from_json(Arena *arena, const char *text);
+const char *profile_to_json(Arena *arena, const Profile *profile);
+bool profile_from_json(const char *text, Profile *profile);
+
 // The names that the database gives to the values of an enum.
 extern const char *const allowed_kind_names[4];
 extern const char *const tolerance_names[4];

@@ -10,7 +10,8 @@
 // Each of these maps the source's ids to the destination's.
 static const char add_targets[] =
     "INSERT INTO main.targets SELECT NULL, uid, name, version, via, backend, env, label, validator,"
-    " passes, skip_passes, compile_only, timeout, tolerance, tolerance_ulp FROM source.targets"
+    " passes, skip_passes, compile_only, timeout, tolerance, tolerance_ulp, profile FROM "
+    "source.targets"
     " WHERE true ORDER BY uid ON CONFLICT DO NOTHING;"
     "CREATE TEMP TABLE target_map (old INTEGER PRIMARY KEY, new);"
     "INSERT INTO target_map SELECT s.id, m.id FROM source.targets s JOIN main.targets m USING "
@@ -51,8 +52,6 @@ static const char add_findings[] =
     " ON CONFLICT DO UPDATE SET count = max(count, excluded.count),"
     " last_seen = max(last_seen, excluded.last_seen);"
     "INSERT INTO main.history SELECT new, at, state, command, note FROM source.history"
-    " JOIN finding_map ON old = finding WHERE true ON CONFLICT DO NOTHING;"
-    "INSERT INTO main.symptoms SELECT symptom, new FROM source.symptoms"
     " JOIN finding_map ON old = finding WHERE true ON CONFLICT DO NOTHING;" REFRESH_FINDINGS
     " WHERE id IN (SELECT new FROM finding_map)";
 
@@ -77,6 +76,11 @@ static const char add_cases[] =
     " CROSS JOIN source.mismatches ON case_id = s.id;"
     "DROP TABLE better; DROP TABLE finding_map; DROP TABLE run_map; DROP TABLE target_map";
 
+static const char add_sweeps[] =
+    "INSERT INTO main.sweeps SELECT target, version, builtin, type, at, result FROM source.sweeps"
+    " WHERE true ORDER BY 1, 2, 3, 4 ON CONFLICT DO UPDATE"
+    " SET at = excluded.at, result = excluded.result WHERE excluded.at > at";
+
 static bool absorb(Store *store, const char *path, Error *error) {
     const char *name = database_file_name(store->arena, path);
     EXECUTE(store, "ATTACH ? AS source", TEXT(name));
@@ -87,6 +91,7 @@ static bool absorb(Store *store, const char *path, Error *error) {
         database_script(store, add_runs);
         database_script(store, add_findings);
         database_script(store, add_cases);
+        database_script(store, add_sweeps);
     }
     database_script(store, "COMMIT; DETACH source");
     return database_finish(store, error);

@@ -59,26 +59,19 @@ static Reason row_reason(Rows *rows) {
     return REASON_NONE;
 }
 
-static Strings strings_of_json(Store *store, Arena *arena, const char *list) {
-    Strings strings = {0};
-    for (Rows rows = QUERY(store, "SELECT value FROM json_each(?)", TEXT(list)); rows_next(&rows);)
-        LIST_PUSH(arena, &strings, row_required_text(&rows, arena));
-    return strings;
-}
-
 static TargetRecord read_target(Store *store, Arena *arena, int64_t id) {
     Rows rows = QUERY(store,
                       "SELECT name, version, via, backend, env, label, validator, passes,"
-                      " skip_passes, compile_only, timeout, tolerance, tolerance_ulp"
+                      " skip_passes, compile_only, timeout, tolerance, tolerance_ulp, profile"
                       " FROM targets WHERE id = ?",
                       INTEGER(id));
     TargetRecord target = {0};
     while (rows_next(&rows)) {
         target.name = row_required_text(&rows, arena);
         target.version = row_required_text(&rows, arena);
-        target.via = strings_of_json(store, arena, row_name(&rows));
+        target.via = strings_from_json(arena, row_name(&rows));
         target.backend = row_required_text(&rows, arena);
-        target.env = strings_of_json(store, arena, row_name(&rows));
+        target.env = strings_from_json(arena, row_name(&rows));
         target.label = row_text(&rows, arena);
         target.validator = row_text(&rows, arena);
         target.passes = row_text(&rows, arena);
@@ -88,6 +81,8 @@ static TargetRecord read_target(Store *store, Arena *arena, int64_t id) {
         target.tolerance.kind =
             row_choice(&rows, "tolerance", tolerance_names, COUNT_OF(tolerance_names));
         target.tolerance.ulp = (uint32_t)row_integer(&rows);
+        if (!profile_from_json(row_name(&rows), &target.profile))
+            database_damaged(store, "a target's profile cannot be read");
     }
     if (!target.name)
         database_damaged(store, "a target is missing");
@@ -349,16 +344,19 @@ bool store_coverage(Store *store, Arena *arena, int64_t run, Coverages *coverage
     return database_finish(store, error);
 }
 
-bool store_symptoms(Store *store, Arena *arena, KnownSymptoms *symptoms, Error *error) {
-    Rows rows = database_query(store,
-                               "SELECT symptom, signature FROM symptoms"
-                               " JOIN findings ON findings.id = finding ORDER BY 1, seen, 2",
-                               NULL, 0);
-    *symptoms = (KnownSymptoms){0};
+bool store_sweeps(Store *store, Arena *arena, SweepRecords *sweeps, Error *error) {
+    Rows rows = database_query(
+        store, "SELECT target, version, builtin, type, result, at FROM sweeps ORDER BY 1, 2, 3, 4",
+        NULL, 0);
+    *sweeps = (SweepRecords){0};
     while (rows_next(&rows)) {
-        KnownSymptom symptom = {.key = row_required_text(&rows, arena)};
-        symptom.signature = row_required_text(&rows, arena);
-        LIST_PUSH(arena, symptoms, symptom);
+        SweepRecord sweep = {.target = row_required_text(&rows, arena)};
+        sweep.version = row_required_text(&rows, arena);
+        sweep.builtin = row_required_text(&rows, arena);
+        sweep.type = row_required_text(&rows, arena);
+        sweep.result = row_required_text(&rows, arena);
+        sweep.at = row_real(&rows);
+        LIST_PUSH(arena, sweeps, sweep);
     }
     return database_finish(store, error);
 }

@@ -23,7 +23,7 @@ const char store_schema[] =
     "  via TEXT NOT NULL, backend TEXT NOT NULL, env TEXT NOT NULL,\n"
     "  label TEXT, validator TEXT, passes TEXT, skip_passes TEXT,\n"
     "  compile_only INTEGER NOT NULL, timeout REAL NOT NULL,\n"
-    "  tolerance TEXT NOT NULL, tolerance_ulp INTEGER NOT NULL);\n"
+    "  tolerance TEXT NOT NULL, tolerance_ulp INTEGER NOT NULL, profile TEXT NOT NULL);\n"
 
     "CREATE TABLE runs (\n"
     "  id INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE,\n"
@@ -71,9 +71,10 @@ const char store_schema[] =
     "  command TEXT NOT NULL, note TEXT,\n"
     "  PRIMARY KEY (finding, at, state)) WITHOUT ROWID;\n"
 
-    "CREATE TABLE symptoms (\n"
-    "  symptom TEXT NOT NULL, finding INTEGER NOT NULL REFERENCES findings,\n"
-    "  PRIMARY KEY (symptom, finding)) WITHOUT ROWID;\n"
+    "CREATE TABLE sweeps (\n"
+    "  target TEXT NOT NULL, version TEXT NOT NULL, builtin TEXT NOT NULL, type TEXT NOT NULL,\n"
+    "  at REAL NOT NULL, result TEXT NOT NULL,\n"
+    "  PRIMARY KEY (target, version, builtin, type));\n"
 
     "CREATE TABLE cases (\n"
     "  id INTEGER PRIMARY KEY, finding INTEGER NOT NULL REFERENCES findings, role TEXT NOT NULL,\n"

@@ -39,16 +39,8 @@ bool store_history(Store *store, Arena *arena, int64_t finding, StateChanges *hi
 bool store_runs(Store *store, Arena *arena, Runs *runs, Error *error);
 // Of one run, or summed over all of them if `run` is 0. By operation, then type.
 bool store_coverage(Store *store, Arena *arena, int64_t run, Coverages *coverage, Error *error);
-
-// A cheap key of a failing case, and a finding that a case with that key was reduced to.
-typedef struct {
-    const char *key;
-    const char *signature;
-} KnownSymptom;
-
-typedef LIST(KnownSymptom) KnownSymptoms;
-
-bool store_symptoms(Store *store, Arena *arena, KnownSymptoms *symptoms, Error *error);
+// By target, version, built-in, then type.
+bool store_sweeps(Store *store, Arena *arena, SweepRecords *sweeps, Error *error);
 
 // Writing
 
@@ -65,7 +57,6 @@ bool store_update_run(Store *store, const Run *run, const Coverages *coverage, E
 typedef struct {
     const char *signature;
     uint32_t signature_version;
-    const char *symptom; // or NULL
     const FindingCase *smallest;
     const FindingCase *original; // or NULL
 } Discovery;
@@ -78,6 +69,7 @@ bool store_sighting(Store *store, int64_t run, const char *signature, const Targ
                     const char *case_name, uint64_t count, Error *error);
 bool store_change_state(Store *store, int64_t finding, FindingState state, const char *command,
                         const char *note, Error *error);
+bool store_add_sweeps(Store *store, const SweepRecord *sweeps, uint32_t count, Error *error);
 
 // Adds all that the sources hold to the destination, which is made if need be, in one transaction.
 // The order of the sources and any repeats make no difference.

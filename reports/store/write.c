@@ -34,17 +34,6 @@ static double next_moment(Store *store, int64_t finding) {
     return moment;
 }
 
-static const char *json_list(Store *store, const Strings *strings) {
-    const char *list = "[]";
-    for (uint32_t i = 0; i < strings->count; i++) {
-        Rows rows =
-            QUERY(store, "SELECT json_insert(?, '$[#]', ?)", TEXT(list), TEXT(strings->items[i]));
-        while (rows_next(&rows))
-            list = row_text(&rows, store->scratch);
-    }
-    return list;
-}
-
 static const char *hash_of_values(Arena *arena, const Value *values, size_t count) {
     Codec codec = codec_writer(arena);
     for (size_t i = 0; i < count; i++) {
@@ -63,9 +52,9 @@ static int64_t target_id(Store *store, const TargetRecord *target) {
         TEXT(NULL),
         TEXT(target->name),
         TEXT(target->version ? target->version : ""),
-        TEXT(json_list(store, &target->via)),
+        TEXT(strings_to_json(store->scratch, &target->via)),
         TEXT(target->backend),
-        TEXT(json_list(store, &target->env)),
+        TEXT(strings_to_json(store->scratch, &target->env)),
         TEXT(target->label),
         TEXT(target->validator),
         TEXT(target->passes),
@@ -74,11 +63,12 @@ static int64_t target_id(Store *store, const TargetRecord *target) {
         REAL(target->timeout),
         TEXT(tolerance_names[target->tolerance.kind]),
         INTEGER(target->tolerance.ulp),
+        TEXT(profile_to_json(store->scratch, &target->profile)),
     };
     values[0] = TEXT(hash_of_values(store->scratch, values, COUNT_OF(values)));
     rows_finish(database_query(
         store,
-        "INSERT INTO targets VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING",
+        "INSERT INTO targets VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING",
         values, COUNT_OF(values)));
     return EXECUTE(store, "SELECT id FROM targets WHERE uid = ?", values[0]);
 }
@@ -235,9 +225,6 @@ bool store_discovery(Store *store, int64_t run, const Discovery *discovery, Erro
         if (discovery->original)
             write_case(store, finding, "original", discovery->original);
     }
-    if (discovery->symptom)
-        EXECUTE(store, "INSERT INTO symptoms VALUES (?,?) ON CONFLICT DO NOTHING",
-                TEXT(discovery->symptom), INTEGER(finding));
     store_sighting(store, run, discovery->signature, &smallest->target,
                    name_of(&smallest->test_case), 1, error);
     return store_commit(store, error);
@@ -265,5 +252,14 @@ bool store_change_state(Store *store, int64_t finding, FindingState state, const
     EXECUTE(store, "INSERT INTO history VALUES (?,?,?,?,?)", INTEGER(finding), REAL(moment),
             TEXT(finding_state_name(state)), TEXT(command), TEXT(note));
     refresh(store, finding);
+    return store_commit(store, error);
+}
+
+bool store_add_sweeps(Store *store, const SweepRecord *sweeps, uint32_t count, Error *error) {
+    store_begin(store);
+    for (const SweepRecord *sweep = sweeps; sweep < sweeps + count; sweep++)
+        EXECUTE(store, "REPLACE INTO sweeps VALUES (?,?,?,?,?,?)", TEXT(sweep->target),
+                TEXT(sweep->version), TEXT(sweep->builtin), TEXT(sweep->type), REAL(now()),
+                TEXT(sweep->result));
     return store_commit(store, error);
 }
