@@ -67,6 +67,15 @@ static bool adopt_words(Arena *arena, Shader *shader, Words words, Error *error)
     return shader_parse(arena, shader, error);
 }
 
+// The machine may just have been busy, or someone may have killed the process.
+static bool deserves_second_try(const Error *error) {
+    static const char *const outside[] = {"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"};
+    for (size_t i = 0; error->kind == ERROR_CRASH && i < COUNT_OF(outside); i++)
+        if (strncmp(error->message, outside[i], strlen(outside[i])) == 0)
+            return true;
+    return error->kind == ERROR_TIMEOUT;
+}
+
 static bool translate_shader(Checker *checker, Shader *shader, bool *changed) {
     Translator *const translator = checker->target->translators.items[checker->link];
     if (translator->reads_glsl && !shader->glsl)
@@ -78,8 +87,8 @@ static bool translate_shader(Checker *checker, Shader *shader, bool *changed) {
     Translation translation = {0};
     Error error = {0};
     bool done = translator->translate(translator, checker->arena, &request, &translation, &error);
-    if (!done && error.kind == ERROR_TIMEOUT) {
-        request.timeout *= 2; // the machine may just have been busy
+    if (!done && deserves_second_try(&error)) {
+        request.timeout *= 2;
         done = translator->translate(translator, checker->arena, &request, &translation, &error);
     }
     checker->verdict.log = translation.log;
@@ -181,8 +190,9 @@ static bool run_backend(Checker *checker) {
     Error error = {0};
     bool done =
         backend->run(backend, checker->arena, &current->test_case, &options, &observation, &error);
-    if (!done && error.kind == ERROR_TIMEOUT) {
-        if (current->prediction.faults.count > 0 && !options.compile_only)
+    if (!done && deserves_second_try(&error)) {
+        if (error.kind == ERROR_TIMEOUT && current->prediction.faults.count > 0 &&
+            !options.compile_only)
             return conclude_fault(checker, &current->prediction.faults.items[0]);
         options.timeout *= 2;
         done = backend->run(backend, checker->arena, &current->test_case, &options, &observation,

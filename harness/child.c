@@ -85,6 +85,9 @@ static Transfer receive_message(int socket, Arena *arena, Codec *payload, Error 
 
 static void detach_from_parent(pid_t parent, int socket, int log) {
     setpgid(0, 0); // so that Ctrl-C reaches the parent alone, and one kill reaches all below
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    signal(SIGHUP, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         _exit(1);
@@ -225,6 +228,10 @@ bool child_call(Child *child, Arena *arena, Bytes request, double timeout, Codec
     *log = NULL;
     return child_send(child, arena, request, timeout, error) &&
            child_receive(child, arena, timeout, reply, log, error);
+}
+
+int child_descriptor(const Child *child) {
+    return child->socket;
 }
 
 uint32_t child_wait_for_any(Arena *arena, Child *const *children, uint32_t count) {

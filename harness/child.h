@@ -26,5 +26,6 @@ void child_stop(Child *child);
 bool child_send(Child *child, Arena *arena, Bytes request, double timeout, Error *error);
 bool child_receive(Child *child, Arena *arena, double timeout, Codec *reply, const char **log,
                    Error *error);
+int child_descriptor(const Child *child); // readable once it has a reply, or has died
 // Waits until one of those that are not NULL has a reply, or has died.
 uint32_t child_wait_for_any(Arena *arena, Child *const *children, uint32_t count);

@@ -4,6 +4,7 @@
 
 enum {
     QUICK_LANE_STEPS = 1 << 17, // drawn inputs that need more are drawn again
+    LEAST_DRAWS = 4,            // one of each style that inputs_draw has
     GENERATED_ATTEMPTS = 6,
     LANE_ATTEMPTS = 2,       // within one draw of a file's inputs
     FAILURES_A_TAMENESS = 2, // before the draws get tamer for good
@@ -196,14 +197,14 @@ static bool search_draws(Search *search, uint32_t max_draws, PreparedList *draws
                 search->stale += search->wildest == TAME_FULLY ? STALE_DRAWS / 2 : 0;
                 search->wildest = MIN(search->wildest + 1, TAME_FULLY);
             }
-        } else if (reaches_new_blocks(search, &prepared) || draws->count < TAME_FULLY) {
+        } else if (reaches_new_blocks(search, &prepared) || draws->count < LEAST_DRAWS) {
             LIST_PUSH(search->arena, draws, prepared);
             search->stale = 0;
         } else {
             search->stale++;
         }
         if (search->stale >= STALE_DRAWS || (draws->count > 0 && search->work > DRAWING_WORK) ||
-            (draws->count >= TAME_FULLY && !has_blocks_left(search)))
+            (draws->count >= LEAST_DRAWS && !has_blocks_left(search)))
             break;
     }
     return true;
