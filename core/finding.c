@@ -13,14 +13,15 @@ const char *finding_state_name(FindingState state) {
     return state_names[state];
 }
 
-bool finding_state_from_name(const char *name, FindingState *state) {
+bool finding_state_parse(const char *name, FindingState *state, Error *error) {
     for (FindingState each = 0; each < FINDING_STATE_COUNT; each++) {
         if (strcmp(name, state_names[each]) == 0) {
             *state = each;
             return true;
         }
     }
-    return false;
+    return fail(error, ERROR_INPUT,
+                "'%s' is no state: a finding is new, confirmed, ignored, fixed or regressed", name);
 }
 
 bool finding_state_is_open(FindingState state) {
@@ -52,4 +53,11 @@ void totals_add(Totals *sum, const Totals *part) {
         sum->verdicts[kind] += part->verdicts[kind];
     sum->unconfirmed_cases += part->unconfirmed_cases;
     tally_add(&sum->tally, &part->tally);
+}
+
+Totals run_totals(const Run *run) {
+    Totals sum = {0};
+    for (uint32_t i = 0; i < run->targets.count; i++)
+        totals_add(&sum, &run->targets.items[i].totals);
+    return sum;
 }

@@ -129,7 +129,7 @@ typedef struct {
 typedef LIST(SweepRecord) SweepRecords;
 
 const char *finding_state_name(FindingState state);
-bool finding_state_from_name(const char *name, FindingState *state);
+bool finding_state_parse(const char *name, FindingState *state, Error *error);
 // Whether it waits for a person: new or regressed.
 bool finding_state_is_open(FindingState state);
 
@@ -137,3 +137,4 @@ uint64_t totals_cases(const Totals *totals);
 uint64_t totals_failures(const Totals *totals); // cases whose verdict is a finding
 void totals_count(Totals *totals, const Verdict *verdict);
 void totals_add(Totals *sum, const Totals *part);
+Totals run_totals(const Run *run); // of all its targets

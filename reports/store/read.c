@@ -31,7 +31,8 @@ static VerdictKind row_verdict(Rows *rows) {
 static FindingState row_state(Rows *rows) {
     const char *name = row_name(rows);
     FindingState state;
-    return finding_state_from_name(name, &state) ? state : unknown(rows, "state", name);
+    Error error;
+    return finding_state_parse(name, &state, &error) ? state : unknown(rows, "state", name);
 }
 
 static Stage row_stage(Rows *rows) {

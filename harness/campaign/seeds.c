@@ -1,0 +1,52 @@
+// Generates and prepares the case of a seed.
+#include "harness/campaign/seeds.h"
+
+bool recipe_set_stages(Recipe *recipe, const char *name, Error *error) {
+    for (Stage stage = 0; name && stage < STAGE_OTHER; stage++)
+        if (strcmp(name, stage_name(stage)) == 0)
+            recipe->stages = 1U << stage;
+    return !name || recipe->stages ||
+           fail(error, ERROR_INPUT, "--stage takes compute, vertex or fragment, not '%s'", name);
+}
+
+GenerateOptions recipe_options(const Recipe *recipe, const Target *target) {
+    return (GenerateOptions){.profile = target->profile,
+                             .glsl = target->reads_glsl,
+                             .stages = recipe->stages,
+                             .instructions = recipe->instructions,
+                             .avoided = recipe->avoided};
+}
+
+static bool profile_equal(const Profile *a, const Profile *b) {
+    return a->features == b->features && a->spirv_version == b->spirv_version &&
+           memcmp(a->float_modes, b->float_modes, sizeof a->float_modes) == 0 &&
+           a->independent_float_modes == b->independent_float_modes &&
+           a->subgroup_size == b->subgroup_size &&
+           a->subgroup_operations == b->subgroup_operations &&
+           a->subgroup_stages == b->subgroup_stages &&
+           a->max_workgroup_lanes == b->max_workgroup_lanes &&
+           a->sub_texel_bits == b->sub_texel_bits && a->mipmap_bits == b->mipmap_bits;
+}
+
+static bool take_same_cases(const Target *a, const Target *b) {
+    return a->reads_glsl == b->reads_glsl && profile_equal(&a->profile, &b->profile) &&
+           a->spec.tolerance.kind == b->spec.tolerance.kind &&
+           a->spec.tolerance.ulp == b->spec.tolerance.ulp;
+}
+
+bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *target,
+               SeedCase *out, Error *error) {
+    if (!out->made_for || !take_same_cases(out->made_for, target)) {
+        const GenerateOptions generate = recipe_options(recipe, target);
+        const PrepareOptions prepare = prepare_options_for(target);
+        Case generated;
+        out->made_for = NULL;
+        if (!generate_from_seed(arena, seed, &generate, &generated, error) ||
+            !prepare_generated(arena, &generated, &prepare, &out->prepared, error))
+            return false;
+        out->made_for = target;
+    }
+    out->prepared.test_case.passes = NULL;
+    target_draw_passes(arena, target, &out->prepared.test_case);
+    return true;
+}

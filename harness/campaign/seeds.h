@@ -1,0 +1,26 @@
+// From a seed to the case that a target is given.
+#pragma once
+
+#include "core/verdict.h"
+#include "harness/prepare.h"
+
+// All that a case depends on beside its seed and its target.
+typedef struct {
+    uint32_t stages, instructions; // as in GenerateOptions
+    OpSet avoided;
+} Recipe;
+
+// `name` is the value of --stage, or NULL for all.
+bool recipe_set_stages(Recipe *recipe, const char *name, Error *error);
+GenerateOptions recipe_options(const Recipe *recipe, const Target *target);
+
+// Targets that can take the same cases share the work of making them.
+typedef struct {
+    const Target *made_for; // NULL at first
+    Prepared prepared;
+} SeedCase;
+
+// Gives `out` the seed's case for the target, with its passes. `out` is zero, or holds the same
+// seed's case for an earlier target. Failure is a fault of shdiff's.
+bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *target,
+               SeedCase *out, Error *error);

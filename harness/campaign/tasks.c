@@ -1,0 +1,169 @@
+// What a campaign's worker does. A batch makes no system calls beyond those of its targets.
+#include "harness/campaign/tasks.h"
+
+#include "harness/campaign/steering.h"
+#include "harness/check.h"
+
+#include <inttypes.h>
+
+enum {
+    BATCH_SECONDS = 1,
+    // Coverage is measured on the first cases, and on one in so many of the rest.
+    ALWAYS_SAMPLED = 256,
+    SAMPLING = 16,
+    SAMPLING_PURPOSE = 0x636f76,
+};
+
+void codec_task(Codec *codec, Task *task) {
+    CODEC_FIELD(codec, task->kind);
+    CODEC_FIELD(codec, task->position);
+    CODEC_FIELD(codec, task->avoided);
+    CODEC_FIELD(codec, task->count);
+    CODEC_FIELD(codec, task->target);
+    codec_bytes(codec, &task->failure);
+    codec_bool(codec, &task->may_reduce);
+    CODEC_LIST(codec, &task->known);
+    for (uint32_t i = 0; i < task->known.count; i++)
+        codec_string(codec, &task->known.items[i]);
+}
+
+void codec_batch_result(Codec *codec, BatchResult *result) {
+    CODEC_FIELD(codec, result->count);
+    CODEC_FIELD(codec, result->sampled);
+    CODEC_FIELD(codec, result->steered);
+    CODEC_FIELD(codec, result->instructions);
+    CODEC_FIELD(codec, result->seconds);
+    CODEC_LIST(codec, &result->targets);
+    for (uint32_t i = 0; i < result->targets.count; i++) {
+        CODEC_FIELD(codec, result->targets.items[i].totals);
+        codec_string(codec, &result->targets.items[i].why_unchecked);
+    }
+    CODEC_LIST(codec, &result->failures);
+    for (uint32_t i = 0; i < result->failures.count; i++) {
+        CODEC_FIELD(codec, result->failures.items[i].position);
+        CODEC_FIELD(codec, result->failures.items[i].target);
+        codec_bytes(codec, &result->failures.items[i].packed);
+    }
+    CODEC_LIST(codec, &result->uses);
+    if (result->uses.count)
+        codec_raw(codec, result->uses.items, result->uses.count * sizeof(Use));
+    CODEC_FIELD(codec, result->lost);
+    codec_string(codec, &result->why_lost);
+    codec_bool(codec, &result->device_lost);
+}
+
+static Recipe recipe_at(const Assignment *assignment, const Task *task, uint64_t position) {
+    Recipe recipe = assignment->recipe;
+    if (steering_applies(assignment_seed(assignment, position)))
+        recipe.avoided = task->avoided;
+    return recipe;
+}
+
+static bool is_sampled(uint64_t position, uint64_t seed) {
+    Random random = random_seeded(seed, SAMPLING_PURPOSE);
+    return position < ALWAYS_SAMPLED || random_chance(&random, 1, SAMPLING);
+}
+
+// A shader that hangs a GPU loses the device as surely as one that crashes it.
+static bool loses_device(const Verdict *verdict, const Target *target) {
+    return target->is_foreign && verdict->culprit_index == target->translators.count &&
+           (verdict->kind == VERDICT_TIMEOUT ||
+            (verdict->kind == VERDICT_CRASH && strstr(verdict->message, "DEVICE_LOST")));
+}
+
+typedef struct {
+    const Assignment *assignment;
+    Target *const *targets;
+    Arena *lasting, *scratch; // for the result, and for one case
+    BatchResult result;
+} Batch;
+
+static void count_verdict(Batch *batch, uint64_t position, uint32_t target, const Case *test_case,
+                          const Verdict *verdict) {
+    TargetResult *counts = &batch->result.targets.items[target];
+    totals_count(&counts->totals, verdict);
+    if (verdict_is_finding(verdict->kind)) {
+        LIST_PUSH(batch->lasting, &batch->result.failures,
+                  (Failure){position, target, failure_pack(batch->lasting, test_case, verdict)});
+        batch->result.device_lost =
+            batch->assignment->stop_at_lost_device && loses_device(verdict, batch->targets[target]);
+    } else if (verdict->kind != VERDICT_AGREE && !counts->why_unchecked) {
+        counts->why_unchecked = arena_strdup(batch->lasting, verdict->message);
+    }
+}
+
+static void check_position(Batch *batch, const Task *task, uint64_t position) {
+    const uint64_t seed = assignment_seed(batch->assignment, position);
+    const Recipe recipe = recipe_at(batch->assignment, task, position);
+    BatchResult *result = &batch->result;
+    SeedCase made = {0};
+    bool to_sample = is_sampled(position, seed);
+    for (uint32_t i = 0; i < result->targets.count && !result->device_lost; i++) {
+        Error error;
+        if (!seed_case(batch->scratch, &recipe, seed, batch->targets[i], &made, &error)) {
+            result->lost++;
+            result->why_lost =
+                arena_printf(batch->lasting, "seed %" PRIu64 ": %s", seed, error.message);
+            break;
+        }
+        const Case *test_case = &made.prepared.test_case;
+        const Verdict verdict = check(batch->scratch, &made.prepared, batch->targets[i], NULL);
+        count_verdict(batch, position, i, test_case, &verdict);
+        if (i == 0)
+            result->instructions += test_case->shaders.items[0].module->instruction_count;
+        if (to_sample && verdict.tally.checked) {
+            coverage_measure(batch->scratch, &made.prepared, batch->lasting, &result->uses);
+            result->sampled++;
+            to_sample = false;
+        }
+    }
+    result->steered += steering_applies(seed);
+    result->count++;
+}
+
+static void run_batch(const Assignment *assignment, Arena *arena, Target *const *targets,
+                      const Task *task, Codec *reply) {
+    static Arena *scratch; // its pages serve every batch of this worker
+    if (!scratch)
+        scratch = arena_create();
+    Batch batch = {assignment, targets, arena, scratch, {0}};
+    BatchResult *result = &batch.result;
+    for (uint32_t i = 0; i < assignment->target_count; i++)
+        LIST_PUSH(arena, &result->targets, (TargetResult){0});
+    const double start = clock_seconds();
+    while (result->count < task->count && result->seconds < BATCH_SECONDS && !*assignment->stop) {
+        arena_reset(scratch);
+        check_position(&batch, task, task->position + result->count);
+        result->seconds = clock_seconds() - start;
+        if (result->device_lost)
+            *assignment->stop = SIGTERM;
+    }
+    codec_batch_result(reply, result);
+}
+
+static void run_diagnosis(const Assignment *assignment, Arena *arena, Target *target,
+                          const Task *task, Codec *reply) {
+    const Recipe recipe = recipe_at(assignment, task, task->position);
+    const GenerateOptions generator = recipe_options(&recipe, target);
+    const ReductionOptions options = {.generator = &generator,
+                                      .jobs = 1,
+                                      .seconds = assignment->reduce_seconds,
+                                      .stop = assignment->stop};
+    const Strings known = task->kind == TASK_AUDIT ? (Strings){0} : task->known;
+    Diagnosis diagnosis;
+    Error error;
+    if (!diagnose(arena, task->failure, target, &known, task->may_reduce ? &options : NULL,
+                  &diagnosis, &error))
+        diagnosis = (Diagnosis){0};
+    codec_diagnosis(reply, &diagnosis);
+}
+
+void task_run(const void *context, Arena *arena, Target *const *targets, Codec *request,
+              Codec *reply) {
+    Task task = {0};
+    codec_task(request, &task);
+    if (task.kind == TASK_BATCH)
+        run_batch(context, arena, targets, &task, reply);
+    else
+        run_diagnosis(context, arena, targets[task.target], &task, reply);
+}
