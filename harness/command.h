@@ -10,6 +10,7 @@ typedef enum {
     OPTION_TEXT,     // const char *
     OPTION_TEXTS,    // Strings; may be repeated
     OPTION_NUMBER,   // uint64_t
+    OPTION_COUNT,    // uint64_t, never 0 if given
     OPTION_DURATION, // double, in seconds, from such as "90", "500ms", "10m" or "8h"
 } OptionKind;
 

@@ -59,7 +59,7 @@ static const struct {
     SHARED(FILES, "include", 'I', TEXTS, include_folders, "DIR", "where #include looks"),
     SHARED(SEED, "seed", 0, NUMBER, seed, "N", "what everything random is drawn from"),
     SHARED(DB, "db", 0, TEXT, db, "FILE", "the database of findings"),
-    SHARED(JOBS, "jobs", 'j', NUMBER, jobs, "N", "worker processes (default: one a core)"),
+    SHARED(JOBS, "jobs", 'j', COUNT, jobs, "N", "worker processes (default: one a core)"),
     SHARED(OUTPUT, "output", 'o', TEXT, output, "PATH", "where to write"),
     SHARED(JSON, "json", 0, FLAG, json, NULL, "print one JSON document"),
 };
@@ -131,9 +131,11 @@ static bool store_value(Reader *reader, const Option *option, const char *value)
     case OPTION_TEXT: *(const char **)field = value; break;
     case OPTION_TEXTS: LIST_PUSH(reader->arena, (Strings *)field, value); break;
     case OPTION_NUMBER:
-        if (!read_number(&rest, field) || *rest)
-            return fail(reader->error, ERROR_INPUT, "--%s takes a whole number, not '%s'",
-                        option->name, value);
+    case OPTION_COUNT:
+        if (!read_number(&rest, field) || *rest ||
+            (option->kind == OPTION_COUNT && *(uint64_t *)field == 0))
+            return fail(reader->error, ERROR_INPUT, "--%s takes a whole number%s, not '%s'",
+                        option->name, option->kind == OPTION_COUNT ? " above 0" : "", value);
         break;
     case OPTION_DURATION:
         if (!read_duration(value, field))
@@ -164,7 +166,7 @@ static bool note_shared(Reader *reader, const Option *option, const char *value)
     case offsetof(Shared, label): backend->label = value; break;
     case offsetof(Shared, seed): invocation->seed_given = true; break;
     case offsetof(Shared, jobs):
-        if (reader->shared.jobs < 1 || reader->shared.jobs > MAX_JOBS)
+        if (reader->shared.jobs > MAX_JOBS)
             return fail(reader->error, ERROR_INPUT, "-j takes a number from 1 to %d", MAX_JOBS);
         break;
     default: break;
