@@ -1,0 +1,212 @@
+// Chooses what kind of expression to make.
+#include "corpus/generator/build/builder.h"
+
+enum { MAX_REPEATED_SIZE = 12, REPEAT_WINDOW = 16 };
+
+const Node *gen_leaf(Builder *builder, const Shape *shape, const Fact *want) {
+    const uint32_t way = pick(builder, 20);
+    const Node *leaf = NULL;
+    if (way > 0 && builder->level_limit > LEVEL_LITERAL) {
+        leaf = way > 5 ? gen_variable_read(builder, shape, want) : NULL;
+        leaf = leaf ? leaf : gen_input(builder, shape, want);
+    }
+    return leaf ? leaf : gen_constant(builder, shape, want);
+}
+
+static const Node *gen_repeat(Builder *builder, const Shape *shape, const Fact *want) {
+    const Frame *frame = builder->frame;
+    const uint32_t window = MIN(frame->recent.count, REPEAT_WINDOW);
+    const uint32_t turn = pick(builder, REPEAT_WINDOW);
+    for (uint32_t i = 0; i < window; i++) {
+        const Node *node = frame->recent.items[frame->recent.count - 1 - (i + turn) % window];
+        if (node->shape == shape && node->fact.grade <= want->grade &&
+            node->level <= builder->level_limit) {
+            builder->size += node->size / 2;
+            return node;
+        }
+    }
+    return NULL;
+}
+
+// An operand that only some lanes may evaluate.
+static const Node *gen_side(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth,
+                            bool sequenced) {
+    const bool was_divergent = builder->frame->at.divergent;
+    builder->frame->at.divergent = true;
+    const Node *side = sequenced ? gen_sequenced(builder, shape, want, depth)
+                                 : gen_expression(builder, shape, want, depth);
+    builder->frame->at.divergent = was_divergent;
+    return side;
+}
+
+static const Node *gen_ternary(Builder *builder, const Shape *shape, const Fact *want,
+                               uint32_t depth, bool sequenced) {
+    const Node *condition = gen_exact(builder, vector_of(builder, SCALAR_BOOL, 1), MAX(depth, 1));
+    const Node *first = gen_side(builder, shape, want, depth, sequenced);
+    const Node *second = gen_side(builder, shape, want, pick(builder, depth + 1), sequenced);
+    Node *node = make_node(builder, NODE_TERNARY, shape, NODES(condition, first, second));
+    node->fact = fact_join(first->fact, second->fact);
+    node->has_branches = true;
+    builder->size += 4;
+    return node;
+}
+
+static const Node *gen_short_circuit(Builder *builder, const Shape *shape, const Fact *want,
+                                     uint32_t depth, bool sequenced) {
+    const NodeKind kind = chance(builder, 50) ? NODE_OR : NODE_AND;
+    const Node *first = gen_expression(builder, shape, want, MAX(depth, 1));
+    const Node *second = gen_side(builder, shape, want, MAX(depth, 1), sequenced);
+    Node *node = make_node(builder, kind, shape, NODES(first, second));
+    node->fact = *want;
+    node->has_branches = true;
+    builder->size += 3;
+    return node;
+}
+
+static const Node *gen_select(Builder *builder, const Shape *shape, const Fact *want,
+                              uint32_t depth) {
+    const Shape *mask = vector_of(builder, SCALAR_BOOL, shape->count);
+    const Node *condition = gen_exact(builder, mask, MAX(depth, 1));
+    const Node *first = gen_expression(builder, shape, want, pick(builder, depth + 1));
+    const Node *second = gen_expression(builder, shape, want, pick(builder, depth + 1));
+    return make_operation(builder, OP_Select, shape, NODES(condition, first, second));
+}
+
+// A whole subexpression that is constant, specialised or uniform.
+static const Node *gen_early(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth,
+                             Level level) {
+    const Level outer = builder->level_limit;
+    builder->level_limit = level;
+    const Node *node = gen_expression(builder, shape, want, depth + 1);
+    builder->level_limit = outer;
+    return node;
+}
+
+typedef enum {
+    WAY_LEAF,
+    WAY_OPERATION,
+    WAY_CHAIN,
+    WAY_CONSTRUCT,
+    WAY_EXTRACTION,
+    WAY_MATRIX,
+    WAY_SELECT,
+    WAY_TERNARY,
+    WAY_SHORT_CIRCUIT,
+    WAY_CALL,
+    WAY_REINTERPRETATION,
+    WAY_REPEAT,
+    WAY_LITERAL,
+    WAY_SPECIALISED,
+    WAY_UNIFORM,
+    WAY_COUNT
+} Way;
+
+static Way gen_way(Builder *builder, const Shape *shape) {
+    const bool plain = shape_is_plain(shape);
+    const bool number = plain && shape->scalar != SCALAR_BOOL;
+    const bool is_float = scalar_is_float(shape->scalar) && !shape_is_aggregate(shape);
+    const bool run_time = builder->level_limit == LEVEL_VARYING;
+    const bool ternaries = has_habit(builder, HABIT_TERNARIES);
+    const uint8_t weights[WAY_COUNT] = {
+        [WAY_LEAF] = plain ? 4 : 16,
+        [WAY_OPERATION] = plain * 70,
+        [WAY_CHAIN] = (number && has_habit(builder, HABIT_CHAINS)) * 16,
+        [WAY_CONSTRUCT] = shape->kind == TYPE_SCALAR ? 0
+                          : plain                    ? 14
+                                                     : 24,
+        [WAY_EXTRACTION] = has_habit(builder, HABIT_VECTORS) * (plain ? 7 : 2),
+        [WAY_MATRIX] =
+            (is_float && has_habit(builder, HABIT_MATRICES)) * (plain ? 5 * shape->count : 40),
+        [WAY_SELECT] = (plain && ternaries && may_use(builder, OP_Select)) * 5,
+        [WAY_TERNARY] = ternaries * 3,
+        [WAY_SHORT_CIRCUIT] = (ternaries && shape->kind == TYPE_SCALAR && !number) * 12,
+        [WAY_CALL] = (run_time && has_habit(builder, HABIT_CALLS)) * 4,
+        [WAY_REINTERPRETATION] = (number && has_habit(builder, HABIT_REINTERPRETING)) * 12,
+        [WAY_REPEAT] = has_habit(builder, HABIT_REPEATS) * 12,
+        [WAY_LITERAL] = (run_time && has_habit(builder, HABIT_CONSTANTS)) * 14,
+        [WAY_SPECIALISED] = (run_time && has_habit(builder, HABIT_SPECIALISATION)) * 14,
+        [WAY_UNIFORM] = (run_time && has_habit(builder, HABIT_UNIFORMS)) * 7,
+    };
+    return choose_weighted(builder->chooser, weights, WAY_COUNT);
+}
+
+static const Node *gen_compound(Builder *builder, const Shape *shape, const Fact *want,
+                                uint32_t depth) {
+    switch (gen_way(builder, shape)) {
+    case WAY_OPERATION: return gen_operation(builder, shape, want, depth);
+    case WAY_CHAIN: return gen_chain(builder, shape, want, depth);
+    case WAY_CONSTRUCT: return gen_construct(builder, shape, want, depth);
+    case WAY_EXTRACTION: return gen_extraction(builder, shape, want, depth);
+    case WAY_MATRIX: return gen_matrix_operation(builder, shape, want, depth);
+    case WAY_SELECT: return gen_select(builder, shape, want, depth);
+    case WAY_TERNARY: return gen_ternary(builder, shape, want, depth, false);
+    case WAY_SHORT_CIRCUIT: return gen_short_circuit(builder, shape, want, depth, false);
+    case WAY_CALL: return gen_call(builder, shape, want, false);
+    case WAY_REINTERPRETATION: return gen_reinterpretation(builder, shape, want, depth);
+    case WAY_REPEAT: return gen_repeat(builder, shape, want);
+    case WAY_LITERAL: return gen_early(builder, shape, want, depth, LEVEL_LITERAL);
+    case WAY_SPECIALISED: return gen_early(builder, shape, want, depth, LEVEL_SPECIALISED);
+    case WAY_UNIFORM: return gen_early(builder, shape, want, depth, LEVEL_UNIFORM);
+    default: return NULL;
+    }
+}
+
+const Node *gen_expression(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth) {
+    enum { MAX_NESTING = 24 }; // indices and conditions add depth of their own
+    const uint32_t span = chooser_open_span(builder->chooser);
+    const bool may_nest = depth > 0 && builder->nesting < MAX_NESTING;
+    builder->nesting++;
+    const Node *node = may_nest ? gen_compound(builder, shape, want, depth - 1) : NULL;
+    if (node && node->is_stable && !node->is_constant && node->size <= MAX_REPEATED_SIZE)
+        LIST_PUSH(builder->arena, &builder->frame->recent, node);
+    if (!node)
+        node = builder->nesting > MAX_NESTING ? gen_constant(builder, shape, want)
+                                              : gen_leaf(builder, shape, want);
+    node = gen_fitted(builder, node, want);
+    builder->nesting--;
+    chooser_close_span(builder->chooser, span);
+    return node;
+}
+
+const Node *gen_exact(Builder *builder, const Shape *shape, uint32_t depth) {
+    const Fact want = fact_any(shape->scalar, GRADE_EXACT);
+    return gen_expression(builder, shape, &want, depth);
+}
+
+const Node *gen_in_range(Builder *builder, const Shape *shape, double low, double high,
+                         uint32_t depth) {
+    const Fact want = fact_grid(low, high, scalar_is_float(shape->scalar) ? -2 : 0);
+    return gen_expression(builder, shape, &want, depth);
+}
+
+static const Node *gen_effect(Builder *builder, const Shape *shape, const Fact *want,
+                              uint32_t depth) {
+    const uint32_t way = pick(builder, 4);
+    if (way == 0 && shape->kind == TYPE_SCALAR && shape->scalar == SCALAR_BOOL)
+        return gen_short_circuit(builder, shape, want, depth, true);
+    if (way == 0)
+        return gen_ternary(builder, shape, want, depth, true);
+    if (way == 1 && has_habit(builder, HABIT_CALLS))
+        return gen_call(builder, shape, want, true);
+    Symbol *symbol = shape_is_plain(shape) ? gen_writable_symbol(builder, shape) : NULL;
+    if (!symbol || symbol->fact.grade > want->grade)
+        return NULL;
+    return gen_assignment(builder, symbol, true, depth);
+}
+
+const Node *gen_sequenced(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth) {
+    const bool has_effect = habit_chance(builder, HABIT_SIDE_EFFECTS, 22) && depth > 0 &&
+                            builder->level_limit == LEVEL_VARYING;
+    const Node *node = has_effect ? gen_effect(builder, shape, want, depth - 1) : NULL;
+    return node ? gen_fitted(builder, node, want) : gen_expression(builder, shape, want, depth);
+}
+
+uint32_t gen_depth(Builder *builder) {
+    return 1 + pick(builder, builder->depth_limit);
+}
+
+const Node *gen_condition(Builder *builder) {
+    const Fact want = fact_any(SCALAR_BOOL, GRADE_EXACT);
+    return gen_sequenced(builder, vector_of(builder, SCALAR_BOOL, 1), &want,
+                         1 + chance(builder, 35));
+}

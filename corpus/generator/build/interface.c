@@ -1,0 +1,326 @@
+// What a program reads. An input is made when an expression wants one, with the very range that is
+// wanted, so it needs no guard. It all stays within the least that Vulkan guarantees.
+#include "corpus/generator/build/builder.h"
+
+#include <math.h>
+
+enum {
+    MAX_INPUT_LOCATIONS = 12,
+    MAX_PUSH_BYTES = 128,
+    MAX_UNIFORM_BYTES = 16384,
+    REUSE_WINDOW = 24
+};
+
+static void gen_packing(Builder *builder, Buffer *buffer) {
+    const bool varied = has_habit(builder, HABIT_LAYOUTS);
+    const uint32_t rule = pick(builder, 3);
+    buffer->is_uniform_block = buffer->role == BUFFER_UNIFORMS && !chance(builder, 20);
+    if (buffer->is_uniform_block || (varied && rule == 1 && buffer->role != BUFFER_PUSH_CONSTANTS))
+        buffer->packing.rule = RULE_STD140;
+    if (varied && rule == 2 && has_feature(builder, FEATURE_SCALAR_LAYOUT))
+        buffer->packing.rule = RULE_SCALAR;
+    buffer->packing.row_major = chance(builder, 45) && varied;
+    buffer->packing.gap = chance(builder, 20) && varied && !builder->options->glsl ? 32 : 0;
+    buffer->alignment = buffer->packing.rule == RULE_STD140 ? 16 : 1;
+    const uint32_t qualifiers = pick(builder, 16);
+    if (buffer->is_uniform_block || buffer->role == BUFFER_PUSH_CONSTANTS)
+        return;
+    buffer->qualifiers = chance(builder, 30) && varied ? qualifiers & ~MEMORY_READ_ONLY : 0;
+    // Outside compute a writable buffer needs a feature, even if nothing is written to it.
+    if (buffer->role != BUFFER_RESULTS && buffer->role != BUFFER_COUNTERS &&
+        (builder->program->stage != STAGE_COMPUTE || qualifiers % 4))
+        buffer->qualifiers |= MEMORY_READ_ONLY;
+}
+
+void gen_buffers(Builder *builder) {
+    Program *program = builder->program;
+    for (BufferRole role = 0; role < BUFFER_COUNT; role++) {
+        program->buffers[role].role = role;
+        gen_packing(builder, &program->buffers[role]);
+    }
+    const Feature stores =
+        program->stage == STAGE_VERTEX ? FEATURE_VERTEX_STORES : FEATURE_FRAGMENT_STORES;
+    const bool declines = chance(builder, 25) && builder->size_goal < 300;
+    builder->has_results_buffer =
+        program->stage == STAGE_COMPUTE || (has_feature(builder, stores) && !declines);
+}
+
+Symbol *buffer_add_member(Builder *builder, BufferRole role, const Shape *shape) {
+    static const char letters[BUFFER_COUNT] = {'r', 'a', 'u', 'k', 'c'};
+    Buffer *buffer = &builder->program->buffers[role];
+    const uint32_t alignment = shape_alignment(shape, buffer->packing);
+    Symbol *symbol = symbol_create(builder, HOME_BUFFER, shape, letters[role]);
+    builder->size += buffer->members.count ? 0 : buffer_is_per_lane(buffer) ? 12 : 8;
+    symbol->buffer = buffer;
+    symbol->position = buffer->members.count;
+    symbol->offset = align_up(buffer->size, alignment);
+    buffer->size = symbol->offset + shape_size(shape, buffer->packing);
+    buffer->alignment = MAX(buffer->alignment, alignment);
+    LIST_PUSH(builder->arena, &buffer->members, symbol);
+    return symbol;
+}
+
+static const struct {
+    SpvBuiltIn builtin;
+    const char *name;
+    Scalar scalar;
+    uint8_t count;
+    Level level;
+    double high;
+} builtins[] = {
+    {SpvBuiltInGlobalInvocationId, "gl_GlobalInvocationID", SCALAR_U32, 3, LEVEL_VARYING, 65},
+    {SpvBuiltInLocalInvocationId, "gl_LocalInvocationID", SCALAR_U32, 3, LEVEL_VARYING, 63},
+    {SpvBuiltInLocalInvocationIndex, "gl_LocalInvocationIndex", SCALAR_U32, 1, LEVEL_VARYING, 63},
+    {SpvBuiltInWorkgroupId, "gl_WorkGroupID", SCALAR_U32, 3, LEVEL_UNIFORM, 3},
+    {SpvBuiltInNumWorkgroups, "gl_NumWorkGroups", SCALAR_U32, 3, LEVEL_UNIFORM, 4},
+    {SpvBuiltInSubgroupLocalInvocationId, "gl_SubgroupInvocationID", SCALAR_U32, 1, LEVEL_VARYING,
+     127},
+    {SpvBuiltInVertexIndex, "gl_VertexIndex", SCALAR_I32, 1, LEVEL_VARYING, 63},
+    {SpvBuiltInInstanceIndex, "gl_InstanceIndex", SCALAR_I32, 1, LEVEL_VARYING, 3},
+    {SpvBuiltInViewIndex, "gl_ViewIndex", SCALAR_I32, 1, LEVEL_UNIFORM, 3},
+    {SpvBuiltInFragCoord, "gl_FragCoord", SCALAR_F32, 4, LEVEL_VARYING, 31.5},
+    {SpvBuiltInFrontFacing, "gl_FrontFacing", SCALAR_BOOL, 1, LEVEL_VARYING, 1},
+    {SpvBuiltInHelperInvocation, "gl_HelperInvocation", SCALAR_BOOL, 1, LEVEL_VARYING, 1},
+    {SpvBuiltInPosition, "gl_Position", SCALAR_F32, 4, LEVEL_VARYING, 0},
+    {SpvBuiltInPointSize, "gl_PointSize", SCALAR_F32, 1, LEVEL_VARYING, 0},
+    {SpvBuiltInFragDepth, "gl_FragDepth", SCALAR_F32, 1, LEVEL_VARYING, 0},
+};
+
+Symbol *builtin_symbol(Builder *builder, SpvBuiltIn builtin) {
+    const Symbols *globals = &builder->program->globals;
+    for (uint32_t i = 0; i < globals->count; i++)
+        if (globals->items[i]->builtin == builtin)
+            return globals->items[i];
+    uint32_t row = 0;
+    while (builtins[row].builtin != builtin)
+        row++;
+    const Shape *shape = vector_of(builder, builtins[row].scalar, builtins[row].count);
+    Symbol *symbol =
+        symbol_create(builder, builtins[row].high == 0 ? HOME_OUTPUT : HOME_INPUT, shape, 'b');
+    symbol->name = builtins[row].name;
+    symbol->builtin = builtin;
+    symbol->level = builtins[row].level;
+    symbol->fact = fact_grid(0, builtins[row].high, shape->scalar == SCALAR_F32 ? -1 : 0);
+    return symbol;
+}
+
+static const Node *make_builtin(Builder *builder, SpvBuiltIn builtin) {
+    return make_symbol(builder, builtin_symbol(builder, builtin));
+}
+
+const Node *make_lane_index(Builder *builder) {
+    const Program *program = builder->program;
+    const uint32_t *size = program->local_size;
+    if (program->stage == STAGE_VERTEX)
+        return make_builtin(builder, SpvBuiltInVertexIndex);
+    if (program->stage == STAGE_COMPUTE && size[1] == 1)
+        return make_child(builder, make_builtin(builder, SpvBuiltInGlobalInvocationId), 0);
+    if (program->stage == STAGE_COMPUTE) {
+        const Node *group = make_child(builder, make_builtin(builder, SpvBuiltInWorkgroupId), 0);
+        const Node *first = make_with_number(builder, OP_IMul, group, size[0] * size[1] * size[2]);
+        return make_operation(builder, OP_IAdd, first->shape,
+                              NODES(first, make_builtin(builder, SpvBuiltInLocalInvocationIndex)));
+    }
+    // The draw is one row of quads, so this is x + (x & 30) + 2y.
+    const Node *position = make_builtin(builder, SpvBuiltInFragCoord);
+    const Node *column = make_conversion(builder, make_child(builder, position, 0), SCALAR_I32);
+    const Node *x = make_symbol(builder, symbol_declare(builder, column->shape, column, false));
+    const Node *y = make_conversion(builder, make_child(builder, position, 1), SCALAR_I32);
+    const Node *quad = make_operation(builder, OP_IAdd, x->shape,
+                                      NODES(x, make_with_number(builder, OP_BitwiseAnd, x, 30)));
+    return make_operation(builder, OP_IAdd, x->shape,
+                          NODES(quad, make_with_number(builder, OP_IMul, y, 2)));
+}
+
+static const Node *gen_builtin_read(Builder *builder, const Shape *shape) {
+    static const SpvBuiltIn in_compute[] = {
+        SpvBuiltInLocalInvocationIndex, SpvBuiltInLocalInvocationId, SpvBuiltInGlobalInvocationId,
+        SpvBuiltInWorkgroupId, SpvBuiltInNumWorkgroups};
+    const Stage stage = builder->program->stage;
+    const bool multiview = chance(builder, 20) && has_feature(builder, FEATURE_MULTIVIEW) &&
+                           builder->program->version >= SPIRV_VERSION(1, 3);
+    const Node *value = NULL;
+    if (stage == STAGE_COMPUTE && scalar_is_integer(shape->scalar))
+        value = make_builtin(builder, CHOOSE_FROM(builder->chooser, in_compute));
+    else if (scalar_is_integer(shape->scalar) && multiview)
+        value = make_builtin(builder, SpvBuiltInViewIndex);
+    else if (stage == STAGE_VERTEX && scalar_is_integer(shape->scalar))
+        value = make_builtin(builder,
+                             chance(builder, 40) ? SpvBuiltInInstanceIndex : SpvBuiltInVertexIndex);
+    else if (stage == STAGE_FRAGMENT && scalar_is_float(shape->scalar))
+        value = make_swizzle(builder, make_builtin(builder, SpvBuiltInFragCoord),
+                             (const uint8_t[]){0, 1}, 2);
+    else if (stage == STAGE_FRAGMENT && shape->scalar == SCALAR_BOOL)
+        value = make_builtin(builder, chance(builder, 60) && !has_habit(builder, HABIT_KILLS)
+                                          ? SpvBuiltInHelperInvocation
+                                          : SpvBuiltInFrontFacing);
+    return value
+               ? make_conversion(builder, gen_resized(builder, value, shape->count), shape->scalar)
+               : NULL;
+}
+
+// Small dyadic numbers for the most part, since every order of adding and multiplying those is
+// exact.
+static Fact gen_input_fact(Builder *builder, Scalar scalar, const Fact *want) {
+    static const struct {
+        double limit;
+        int step;
+    } floats[] = {{4, -2}, {4, -2}, {2, -3}, {8, -1},  {16, 0},
+                  {4, -2}, {1, -4}, {8, -2}, {2, -22}, {0x1p33, 22}},
+      halves[] = {{4, -1}, {2, -2}, {4, 0}, {4, -2}, {2, -9}};
+    Fact fact = fact_any(scalar, GRADE_EXACT);
+    if (scalar_is_float(scalar)) {
+        const bool narrow = scalar == SCALAR_F16 || builder->relaxed;
+        const uint32_t row = pick(builder, narrow ? COUNT_OF(halves) : COUNT_OF(floats));
+        const double limit = narrow ? halves[row].limit : floats[row].limit;
+        const int step = narrow ? halves[row].step : floats[row].step;
+        const bool suits =
+            want->grade != GRADE_EXACT ? step < 1 : step > -9 && (step < 1 || want->high < 0x1p40);
+        fact = suits ? fact_grid(-limit, limit, step) : fact_grid(-4, 4, -2);
+        if (MIN(fact.high, want->high) - MAX(fact.low, want->low) < exp2(fact.step + 2))
+            fact = fact_grid(want->low, want->high, narrow ? -2 : -4);
+        if (want->grade == GRADE_EXACT)
+            fact.step = (int16_t)MAX(fact.step, want->step);
+    } else if (chance(builder, builder->relaxed ? 90 : 30)) {
+        const double limit = chance(builder, 50) ? 7 : 100;
+        if (want->low < limit && want->high > 0)
+            fact = fact_range(scalar_is_signed(scalar) ? -limit : 0, limit);
+    }
+    return fact_grid(MAX(fact.low, want->low), MIN(fact.high, want->high), fact.step);
+}
+
+const Node *gen_lane_input(Builder *builder, const Shape *shape, Fact fact) {
+    Symbol *symbol = buffer_add_member(builder, BUFFER_LANE_INPUTS, shape);
+    symbol->fact = fact;
+    return make_symbol(builder, symbol);
+}
+
+const Node *gen_stage_input(Builder *builder, const Shape *shape, Fact fact,
+                            Interpolation interpolation) {
+    if (builder->input_locations == MAX_INPUT_LOCATIONS)
+        return NULL;
+    Symbol *symbol = symbol_create(builder, HOME_INPUT, shape, 'i');
+    symbol->position = builder->input_locations++;
+    symbol->interpolation = interpolation;
+    symbol->fact = fact;
+    return make_symbol(builder, symbol);
+}
+
+static const Node *gen_uniform(Builder *builder, const Shape *shape, Fact fact) {
+    const Buffer *buffers = builder->program->buffers;
+    const bool pushed = chance(builder, 30) && shape_is_plain(shape) &&
+                        scalar_size(shape->scalar) >= 4 &&
+                        buffers[BUFFER_PUSH_CONSTANTS].size + 64 <= MAX_PUSH_BYTES;
+    if (buffers[BUFFER_UNIFORMS].size > MAX_UNIFORM_BYTES / 2)
+        return NULL;
+    Symbol *symbol =
+        buffer_add_member(builder, pushed ? BUFFER_PUSH_CONSTANTS : BUFFER_UNIFORMS, shape);
+    symbol->level = LEVEL_UNIFORM;
+    symbol->fact = fact;
+    return make_symbol(builder, symbol);
+}
+
+static const Node *gen_specialisation_constant(Builder *builder, const Shape *shape, Fact fact) {
+    Symbol *symbol = symbol_create(builder, HOME_SPECIALISATION, shape, 'S');
+    symbol->position = builder->specialisation_count++;
+    symbol->level = LEVEL_SPECIALISED;
+    symbol->initialiser = gen_constant(builder, shape, &fact);
+    symbol->fact = fact_join(fact, symbol->initialiser->fact);
+    return make_symbol(builder, symbol);
+}
+
+static const Node *gen_new_input(Builder *builder, const Shape *shape, const Fact *want) {
+    const Stage stage = builder->program->stage;
+    const Fact fact = shape_innermost(shape)->kind == TYPE_STRUCT
+                          ? *want
+                          : gen_input_fact(builder, shape->scalar, want);
+    if (builder->level_limit == LEVEL_SPECIALISED)
+        return gen_specialisation_constant(builder, vector_of(builder, shape->scalar, 1), fact);
+    if (habit_chance(builder, HABIT_UNIFORMS, 25) || builder->level_limit == LEVEL_UNIFORM)
+        return gen_uniform(builder, shape, fact);
+    const Node *input = NULL;
+    if (chance(builder, stage == STAGE_VERTEX ? 50 : 25) && stage != STAGE_COMPUTE &&
+        shape_is_plain(shape) && scalar_width(shape->scalar) == 32)
+        input = gen_stage_input(builder, shape, fact,
+                                stage == STAGE_FRAGMENT ? INTERPOLATE_FLAT : INTERPOLATE_NONE);
+    return input ? input : gen_lane_input(builder, shape, fact);
+}
+
+static const Node *gen_known_input(Builder *builder, const Shape *shape, const Fact *want) {
+    const Symbols *inputs = &builder->inputs;
+    const uint32_t window = MIN(inputs->count, REUSE_WINDOW);
+    const uint32_t turn = pick(builder, MAX(window, 1));
+    for (uint32_t i = 0; i < window; i++) {
+        Symbol *symbol = inputs->items[inputs->count - 1 - (i + turn) % window];
+        const bool suits = shape_is_plain(shape)
+                               ? shape_is_plain(symbol->shape) &&
+                                     symbol->shape->scalar == shape->scalar &&
+                                     (symbol->shape->count > 1 || shape->count == 1)
+                               : symbol->shape == shape;
+        if (suits && symbol->level <= builder->level_limit &&
+            fact_within(&symbol->fact, want, shape->scalar))
+            return make_symbol(builder, symbol);
+    }
+    return NULL;
+}
+
+// A type that buffers may hold, but that nothing may compute with; or SCALAR_BOOL.
+Scalar gen_storage_only_scalar(Builder *builder, Scalar like) {
+    const uint32_t only_stored = builder->stored_scalars & ~builder->program->computed_scalars;
+    if (!only_stored || scalar_width(like) != 32 || like == SCALAR_BOOL || !chance(builder, 45))
+        return SCALAR_BOOL;
+    const Scalar scalar = scalar_is_float(like) ? SCALAR_F16
+                                                : scalar_integer(chance(builder, 50) ? 8 : 16,
+                                                                 scalar_is_signed(like));
+    return only_stored >> scalar & 1 ? scalar : SCALAR_BOOL;
+}
+
+static const Node *gen_converted_input(Builder *builder, const Shape *shape, const Fact *want) {
+    if (shape->scalar == SCALAR_BOOL) {
+        const Node *number =
+            gen_in_range(builder, vector_of(builder, SCALAR_U32, shape->count), 0, 1, 0);
+        return make_operation(builder, OP_INotEqual, shape,
+                              NODES(number, make_bits(builder, number->shape, 0)));
+    }
+    const Scalar word = scalar_is_float(shape->scalar)
+                            ? SCALAR_F32
+                            : scalar_integer(32, scalar_is_signed(shape->scalar));
+    const Node *input = gen_new_input(builder, vector_of(builder, word, shape->count), &(Fact){0});
+    if (!input)
+        return NULL;
+    input->symbol->fact = gen_input_fact(builder, shape->scalar, want);
+    return make_conversion(builder, make_symbol(builder, input->symbol), shape->scalar);
+}
+
+static const Node *gen_stored_input(Builder *builder, const Shape *shape, const Fact *want) {
+    const Scalar narrow = shape_is_plain(shape) && builder->level_limit == LEVEL_VARYING
+                              ? gen_storage_only_scalar(builder, shape->scalar)
+                              : SCALAR_BOOL;
+    if (narrow != SCALAR_BOOL) {
+        const Fact fact =
+            scalar_is_float(narrow) ? fact_standard(narrow) : fact_any(narrow, GRADE_EXACT);
+        return make_conversion(
+            builder, gen_lane_input(builder, vector_of(builder, narrow, shape->count), fact),
+            shape->scalar);
+    }
+    const Node *input = gen_new_input(builder, shape, want);
+    if (input)
+        LIST_PUSH(builder->arena, &builder->inputs, input->symbol);
+    return input;
+}
+
+const Node *gen_input(Builder *builder, const Shape *shape, const Fact *want) {
+    const bool plain = shape_is_plain(shape);
+    const bool specialised = builder->level_limit == LEVEL_SPECIALISED;
+    const Node *input = NULL;
+    if (habit_chance(builder, HABIT_BUILTINS, 12) && plain && builder->level_limit == LEVEL_VARYING)
+        input = gen_builtin_read(builder, shape);
+    if (!input && !chance(builder, builder->inputs.count < 6 ? 45 : 18))
+        input = gen_known_input(builder, shape, want);
+    if (!input && (specialised ? plain : !(shape->scalars & ~builder->stored_scalars)))
+        input = gen_stored_input(builder, shape, want);
+    if (!input && !specialised)
+        input = plain ? gen_converted_input(builder, shape, want)
+                      : gen_construct(builder, shape, want, 0);
+    return input && plain ? gen_resized(builder, input, shape->count) : input;
+}

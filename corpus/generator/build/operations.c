@@ -1,0 +1,424 @@
+// Applies the operations of core/operations.def that have a signature. A new row there is generated
+// with no more work; a row in `rules` below narrows its operands, and one in fact.c lets its result
+// be used further.
+#include "corpus/generator/build/builder.h"
+
+#include <math.h>
+
+typedef struct {
+    double low, high; // both 0 for no limit
+} Domain;
+
+typedef struct {
+    uint8_t grade;        // the best that it can give
+    uint8_t extra_weight; // beyond 1
+    bool jumps;           // it is discontinuous, so its operands must be exact
+    Domain domains[3];    // where it is defined, and Vulkan bounds its error
+} Rule;
+
+#define EXACT(weight)                                                                              \
+    {                                                                                              \
+        GRADE_EXACT, weight, false, {                                                              \
+            { 0, 0 }                                                                               \
+        }                                                                                          \
+    }
+#define STEPPED(...)                                                                               \
+    {                                                                                              \
+        GRADE_EXACT, 0, true, {                                                                    \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
+#define FINE(weight, ...)                                                                          \
+    {                                                                                              \
+        GRADE_FINE, weight, false, {                                                               \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
+#define COARSE(...)                                                                                \
+    {                                                                                              \
+        GRADE_COARSE, 0, true, {                                                                   \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
+#define WITHIN(...)                                                                                \
+    {                                                                                              \
+        GRADE_EXACT, 0, false, {                                                                   \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
+
+static const Rule rules[OP_COUNT] = {
+    [OP_IAdd] = EXACT(5),
+    [OP_ISub] = EXACT(3),
+    [OP_IMul] = EXACT(3),
+    [OP_SNegate] = EXACT(1),
+    [OP_BitwiseAnd] = EXACT(1),
+    [OP_BitwiseXor] = EXACT(1),
+    [OP_SClamp] = WITHIN({0, 0}, {-100, 1}, {1, 127}),
+    [OP_UClamp] = WITHIN({0, 0}, {0, 7}, {7, 127}),
+    [OP_FAdd] = EXACT(6),
+    [OP_FSub] = EXACT(4),
+    [OP_FMul] = EXACT(6),
+    [OP_FNegate] = EXACT(1),
+    [OP_Fma] = EXACT(1),
+    [OP_Dot] = EXACT(1),
+    [OP_FClamp] = WITHIN({0, 0}, {-16, 0.5}, {0.5, 16}),
+    [OP_NClamp] = WITHIN({0, 0}, {-16, 0.5}, {0.5, 16}),
+    [OP_FMix] = WITHIN({0, 0}, {0, 0}, {-1, 2}),
+    [OP_Ldexp] = WITHIN({-64, 64}, {-3, 3}),
+    [OP_Round] = STEPPED({0, 0}),
+    [OP_RoundEven] = STEPPED({0, 0}),
+    [OP_Trunc] = STEPPED({0, 0}),
+    [OP_Floor] = STEPPED({0, 0}),
+    [OP_Ceil] = STEPPED({0, 0}),
+    [OP_Fract] = STEPPED({0, 0}),
+    [OP_FSign] = STEPPED({0, 0}),
+    [OP_Step] = STEPPED({0, 0}),
+    [OP_FaceForward] = STEPPED({0, 0}),
+    [OP_QuantizeToF16] = STEPPED({-64, 64}),
+    [OP_FDiv] = FINE(4, {0, 0}, {0.25, 256}),
+    [OP_Radians] = FINE(0, {0, 0}),
+    [OP_Degrees] = FINE(0, {-32, 32}),
+    [OP_Exp] = FINE(0, {-4, 4}),
+    [OP_Exp2] = FINE(0, {-6, 6}),
+    [OP_Log] = FINE(0, {0.125, 1024}),
+    [OP_Log2] = FINE(0, {0.125, 1024}),
+    [OP_Pow] = FINE(0, {0.125, 8}, {-2, 2}),
+    [OP_Sqrt] = FINE(1, {0, 1024}),
+    [OP_InverseSqrt] = FINE(0, {0.125, 1024}),
+    [OP_Length] = FINE(0, {-64, 64}),
+    [OP_Distance] = FINE(0, {-32, 32}, {-32, 32}),
+    [OP_Normalize] = FINE(0, {0.25, 64}),
+    [OP_FRem] = COARSE({-16, 16}, {0.25, 16}),
+    [OP_FMod] = COARSE({-16, 16}, {0.25, 16}),
+    [OP_SmoothStep] = COARSE({-4, 0}, {0.5, 4}, {-4, 4}),
+    [OP_Refract] = COARSE({-1, 1}, {-1, 1}, {0, 2}),
+    [OP_Sin] = COARSE({-3, 3}),
+    [OP_Cos] = COARSE({-3, 3}),
+    [OP_Tan] = COARSE({-1.25, 1.25}),
+    [OP_Asin] = COARSE({-1, 1}),
+    [OP_Acos] = COARSE({-1, 1}),
+    [OP_Atan] = COARSE({-64, 64}),
+    [OP_Atan2] = COARSE({-16, 16}, {0.25, 16}),
+    [OP_Sinh] = COARSE({-4, 4}),
+    [OP_Cosh] = COARSE({-4, 4}),
+    [OP_Tanh] = COARSE({-4, 4}),
+    [OP_Asinh] = COARSE({-4, 16}),
+    [OP_Acosh] = COARSE({1, 64}),
+    [OP_Atanh] = COARSE({-0.9375, 0.9375}),
+};
+
+static bool is_float_letter(char letter) {
+    return letter == 'f' || letter == 'g' || letter == 'h' || letter == 'F';
+}
+
+static bool is_bool_letter(char letter) {
+    return letter == 'b' || letter == 'B';
+}
+
+static bool has_two_widths(const Scalar palette[8]) {
+    return scalar_width(palette[0]) != scalar_width(palette[7]);
+}
+
+static bool is_on_offer(const Builder *builder, Op op) {
+    const Operation *operation = &operations[op];
+    if (!operation->signature[0] || operation->family > FAMILY_GEOMETRY || !may_use(builder, op))
+        return false;
+    if (op == OP_FConvert)
+        return has_two_widths(builder->floats);
+    if (op == OP_SConvert || op == OP_UConvert)
+        return has_two_widths(builder->integers);
+    const bool is_cast = operation->family == FAMILY_CONVERSION && op != OP_QuantizeToF16;
+    return !builder->options->glsl || operation->glsl[0] || is_cast;
+}
+
+// Each program leaves out whole families, and a share of what remains.
+void gen_menus(Builder *builder) {
+    static const uint8_t kept_percents[] = {100, 100, 60, 60, 30, 15};
+    uint32_t families = 1 << FAMILY_COMPARISON;
+    for (Family family = FAMILY_CONVERSION; family <= FAMILY_GEOMETRY; family++)
+        families |=
+            (uint32_t)!chance(builder, family == FAMILY_INTEGER || family == FAMILY_FLOAT ? 4 : 30)
+            << family;
+    const uint32_t kept_percent = CHOOSE_FROM(builder->chooser, kept_percents);
+    Random random = {choose_bits(builder->chooser, 2)};
+    Menu *menus[] = {&builder->float_menu, &builder->integer_menu, &builder->bool_menu};
+    uint32_t counts[COUNT_OF(menus)] = {0};
+    for (Grade grade = 0; grade < GRADE_COUNT; grade++) {
+        for (Op op = OP_ConvertFToU; op < OP_MatrixTimesScalar; op++) {
+            const Rule *rule = &rules[op];
+            if (rule->grade != grade)
+                continue;
+            const bool kept = random_below(&random, 100) < kept_percent + 8U * rule->extra_weight;
+            if (!kept || !(families >> operations[op].family & 1) || !is_on_offer(builder, op))
+                continue;
+            const char letter = operations[op].signature[0];
+            const uint32_t menu = is_float_letter(letter) ? 0 : is_bool_letter(letter) ? 2 : 1;
+            const uint32_t weight = 1 + rule->extra_weight + (grade == GRADE_COARSE);
+            for (uint32_t i = 0; i < weight && counts[menu] < MAX_MENU; i++)
+                menus[menu]->ops[counts[menu]++] = op;
+        }
+        for (uint32_t menu = 0; menu < COUNT_OF(menus); menu++)
+            menus[menu]->count[grade] = counts[menu];
+    }
+}
+
+static bool has_unsigned_result(Op op) {
+    return op == OP_UDiv || op == OP_UMod || op == OP_UConvert || op == OP_ConvertFToU;
+}
+
+static bool gives(const Builder *builder, Op op, const Shape *shape) {
+    const Scalar scalar = shape->scalar;
+    const bool mixed = has_habit(builder, HABIT_MIXED_SIGNS);
+    const bool glsl = builder->options->glsl;
+    if (op == OP_Cross || op == OP_VectorTimesScalar)
+        return op == OP_Cross ? shape->count == 3 : shape->count > 1;
+    if (op == OP_LogicalAnd || op == OP_LogicalOr)
+        return shape->count == 1 || !glsl;
+    switch (operations[op].signature[0]) {
+    case 'F':
+    case 'B': return shape->count == 1;
+    case 'g': return scalar != SCALAR_F64;
+    case 'h': return scalar == SCALAR_F32;
+    case 'w': return scalar_width(scalar) == 32;
+    case 's': return scalar_is_signed(scalar) || mixed;
+    case 'u': return !scalar_is_signed(scalar) || (mixed && !has_unsigned_result(op));
+    default: return true;
+    }
+}
+
+static Scalar gen_other_width(Builder *builder, const Scalar palette[8], Scalar unlike) {
+    const Scalar scalar = palette[pick(builder, 8)];
+    if (scalar_width(scalar) != scalar_width(unlike))
+        return scalar;
+    return scalar_width(unlike) == 32 ? palette[7] : palette[0];
+}
+
+// The type that the operands are based on.
+static Scalar gen_base_scalar(Builder *builder, Op op, Scalar result) {
+    const char letter = operations[op].signature[1];
+    if (is_bool_letter(letter))
+        return SCALAR_BOOL;
+    if (op == OP_FConvert)
+        return gen_other_width(builder, builder->floats, result);
+    if (op == OP_SConvert || op == OP_UConvert)
+        return gen_other_width(builder, builder->integers, result);
+    if (is_float_letter(letter))
+        return scalar_is_float(result) ? result : gen_float_scalar(builder);
+    return scalar_is_integer(result) ? result : gen_integer_scalar(builder);
+}
+
+static const Shape *gen_operand_shape(Builder *builder, Op op, uint32_t index, Scalar base,
+                                      uint32_t count) {
+    const char letter = operations[op].signature[index + 1];
+    if (!scalar_is_integer(base) && letter != 'w')
+        return vector_of(builder, base, letter == 'F' ? 1 : count);
+    if (letter == 'n')
+        return vector_of(builder, gen_word_scalar(builder), 1);
+    if (letter == 'k')
+        return vector_of(builder, chance(builder, 30) ? gen_integer_scalar(builder) : base, count);
+    if (op == OP_Ldexp)
+        return vector_of(builder, SCALAR_I32, count);
+    const bool same_type =
+        op == OP_UDiv || op == OP_UMod || (op >= OP_BitFieldInsert && op <= OP_BitReverse);
+    bool is_signed = letter == 's' || (letter != 'u' && scalar_is_signed(base));
+    if (habit_chance(builder, HABIT_MIXED_SIGNS, 40) && !same_type)
+        is_signed = !is_signed;
+    return vector_of(builder, scalar_integer(scalar_width(base), is_signed), count);
+}
+
+static Fact limited(Fact want, double low, double high) {
+    want.low = low;
+    want.high = high;
+    return want;
+}
+
+// A number must convert into the range of its new type, and be exact there if that is wanted.
+static Fact conversion_want(Op op, const Shape *from, Scalar to, Fact want, Grade grade) {
+    const bool to_half = to == SCALAR_F16;
+    const double width = scalar_width(to);
+    switch (op) {
+    case OP_ConvertFToS:
+        return limited(want, MAX(want.low, -exp2(width - 1)),
+                       MIN(want.high, exp2(width - 1) - exp2(MAX(0, width - 12))));
+    case OP_ConvertFToU:
+        return limited(want, 0, MIN(want.high, exp2(width) - exp2(MAX(0, width - 12))));
+    case OP_ConvertSToF:
+    case OP_ConvertUToF: {
+        const double limit = to_half ? 63 : grade == GRADE_EXACT ? 1023 : want.high;
+        const double high = MIN(limit, fact_any(from->scalar, GRADE_EXACT).high);
+        const bool is_whole = high == want.high;
+        return is_whole ? want : limited(want, op == OP_ConvertSToF ? -high - 1 : 0, high);
+    }
+    case OP_FConvert: return to_half ? limited(want, -1024, 1024) : want;
+    default: return want;
+    }
+}
+
+static Fact gen_operand_want(Builder *builder, Op op, uint32_t index, const Shape *operand,
+                             const Shape *result, Grade grade) {
+    const Rule *rule = &rules[op];
+    const bool exact =
+        rule->jumps || !scalar_is_float(result->scalar) || !scalar_is_float(operand->scalar);
+    const Fact want = fact_any(operand->scalar, exact ? GRADE_EXACT : MIN(grade, GRADE_FINE));
+    switch (op) {
+    case OP_ShiftLeftLogical:
+    case OP_ShiftRightLogical:
+    case OP_ShiftRightArithmetic:
+        return index ? limited(want, 0, scalar_width(result->scalar) - 1) : want;
+    case OP_SMod: // Vulkan leaves these undefined for negative operands
+    case OP_SRem: return limited(want, index, want.high);
+    case OP_UDiv:
+    case OP_UMod:
+    case OP_SDiv:
+        if (index == 0)
+            return want;
+        return chance(builder, 25) ? limited(want, want.low, -2) : limited(want, 1, want.high);
+    case OP_BitFieldInsert:
+    case OP_BitFieldSExtract:
+    case OP_BitFieldUExtract:
+        return index + 3 == strlen(operations[op].signature) ? limited(want, 0, 31) : want;
+    default: break;
+    }
+    if (operations[op].family == FAMILY_CONVERSION && op != OP_QuantizeToF16)
+        return conversion_want(op, operand, result->scalar, want, grade);
+    const Domain domain = rule->domains[MIN(index, 2)];
+    if (domain.low == domain.high)
+        return want;
+    const bool may_mirror =
+        op == OP_Normalize ||
+        (index == 1 && (op == OP_FDiv || op == OP_Atan2 || op == OP_FRem || op == OP_FMod));
+    return may_mirror && chance(builder, 30) ? limited(want, -domain.high, -domain.low)
+                                             : limited(want, domain.low, domain.high);
+}
+
+// The operand to blame for a result with too many bits.
+static uint32_t widest_operand(const Node *const *operands, uint32_t count) {
+    uint32_t widest = 0;
+    double most = -INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        const Fact *fact = &operands[i]->fact;
+        const double span =
+            ldexp(fact->reach, fact->grade == GRADE_EXACT ? -MIN(fact->step, 0) : 0);
+        if (span > most) {
+            most = span;
+            widest = i;
+        }
+    }
+    return widest;
+}
+
+static bool is_acceptable(const Node *node, const Fact *want) {
+    const double limit =
+        node->shape->scalar == SCALAR_F16 || node->flags & ID_RELAXED ? 0x1p14 : 0x1p100;
+    return node->fact.grade <= want->grade && node->fact.reach <= limit;
+}
+
+// Applies an operation, and narrows its operands while the result would be inexact or overflow.
+const Node *gen_tamed(Builder *builder, Op op, const Shape *shape, const Fact *want,
+                      const Node *const *operands, uint32_t count) {
+    const Node *tamed[4];
+    memcpy(tamed, operands, count * sizeof(const Node *));
+    for (uint32_t attempt = 0;; attempt++) {
+        const Node *node = make_operation(builder, op, shape, tamed, count);
+        if (is_acceptable(node, want))
+            return node;
+        builder->size--;
+        const uint32_t widest = widest_operand(tamed, count);
+        const Domain domain = rules[op].domains[MIN(widest, 2)];
+        if (attempt == count || domain.low != domain.high ||
+            !scalar_is_float(tamed[widest]->shape->scalar))
+            break;
+        const bool narrow = shape->scalar == SCALAR_F16 || node->flags & ID_RELAXED;
+        Fact small = narrow ? fact_grid(-4, 4, -1) : fact_grid(-32, 32, -3);
+        small.grade = tamed[widest]->fact.grade;
+        tamed[widest] = gen_fitted(builder, tamed[widest], &small);
+    }
+    return tamed[0]->shape == shape && is_acceptable(tamed[0], want) ? tamed[0] : NULL;
+}
+
+// Bit fields end within the word, and so the count rests on the offset.
+static const Node *gen_bit_count(Builder *builder, const Shape *shape, const Node *offset) {
+    return gen_in_range(builder, shape, 0, 32 - offset->fact.high, 0);
+}
+
+const Node *gen_application(Builder *builder, Op op, const Shape *shape, const Fact *want,
+                            const Node *first, uint32_t depth) {
+    const char *signature = operations[op].signature;
+    const uint32_t count = (uint32_t)strlen(signature) - 1;
+    const bool reduces = signature[0] == 'F' || signature[0] == 'B';
+    const uint32_t components = reduces ? 2 + pick(builder, 3) : shape->count;
+    const Scalar base = gen_base_scalar(builder, op, shape->scalar);
+    const uint32_t deep = pick(builder, count);
+    const uint32_t constant =
+        count > 1 && chance(builder, has_habit(builder, HABIT_CONSTANTS) || first ? 70 : 25)
+            ? (deep + 1) % count
+            : NONE;
+    const Node *operands[4];
+    for (uint32_t i = 0; i < count; i++) {
+        const Shape *operand = gen_operand_shape(builder, op, i, base, components);
+        Fact wanted = gen_operand_want(builder, op, i, operand, shape, want->grade);
+        if (signature[i + 1] == 'n' && i + 1 < count && chance(builder, 70))
+            wanted.high = 15;
+        if (signature[i + 1] == 'n' && i + 1 == count)
+            operands[i] = gen_bit_count(builder, operand, operands[i - 1]);
+        else if (i == deep && first && first->shape == operand)
+            operands[i] = gen_fitted(builder, first, &wanted);
+        else if (i == constant)
+            operands[i] = gen_constant(builder, operand, &wanted);
+        else if (i > 0 && operands[i - 1]->shape == operand && operands[i - 1]->size < 6 &&
+                 chance(builder, 5))
+            operands[i] = gen_fitted(builder, operands[i - 1], &wanted);
+        else
+            operands[i] = gen_expression(builder, operand, &wanted,
+                                         i == deep ? depth : pick(builder, depth + 1));
+    }
+    if (operations[op].family == FAMILY_COMPARISON && constant != NONE && scalar_is_integer(base) &&
+        operands[constant]->kind == NODE_CONSTANT)
+        LIST_PUSH(builder->arena, &builder->program->landmarks,
+                  (uint64_t)scalar_sign_extend(operands[constant]->shape->scalar,
+                                               operands[constant]->bits));
+    return gen_tamed(builder, op, shape, want, operands, count);
+}
+
+const Node *gen_operation(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth) {
+    const Menu *menu = scalar_is_float(shape->scalar) ? &builder->float_menu
+                       : shape->scalar == SCALAR_BOOL ? &builder->bool_menu
+                                                      : &builder->integer_menu;
+    const uint32_t count = menu->count[want->grade];
+    uint32_t index = pick(builder, MAX(count, 1));
+    for (uint32_t attempt = 0; count && attempt < 4; attempt++, index = (index + 7) % count)
+        if (gives(builder, menu->ops[index], shape))
+            return gen_application(builder, menu->ops[index], shape, want, NULL, depth);
+    return NULL;
+}
+
+// Like operations around one value, mostly with constants: what an algebraic rule looks for.
+const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth) {
+    static const Op float_kinds[][4] = {
+        {OP_FAdd, OP_FSub, OP_FNegate, OP_FAdd}, {OP_FMul, OP_FDiv, OP_FNegate, OP_FMul},
+        {OP_FMul, OP_FAdd, OP_FSub, OP_FDiv},    {OP_FMin, OP_FMax, OP_FAbs, OP_FNegate},
+        {OP_FClamp, OP_FMix, OP_Fma, OP_FMul},
+    };
+    static const Op integer_kinds[][4] = {
+        {OP_IAdd, OP_ISub, OP_SNegate, OP_IAdd},
+        {OP_IMul, OP_SDiv, OP_UDiv, OP_SNegate},
+        {OP_IMul, OP_IAdd, OP_ISub, OP_ShiftLeftLogical},
+        {OP_BitwiseAnd, OP_BitwiseOr, OP_BitwiseXor, OP_Not},
+        {OP_ShiftLeftLogical, OP_ShiftRightLogical, OP_ShiftRightArithmetic, OP_BitwiseAnd},
+        {OP_SMin, OP_SMax, OP_UMin, OP_UMax},
+        {OP_SAbs, OP_SNegate, OP_UMod, OP_SDiv},
+    };
+    const Op *kind = scalar_is_float(shape->scalar) ? CHOOSE_FROM(builder->chooser, float_kinds)
+                                                    : CHOOSE_FROM(builder->chooser, integer_kinds);
+    Fact wanted = fact_any(shape->scalar, MIN(want->grade, GRADE_FINE));
+    const Node *value = gen_expression(builder, shape, &wanted, depth / 2);
+    for (uint32_t links = 2 + pick(builder, 3); links > 0; links--) {
+        const Op op = kind[pick(builder, 4)];
+        if (rules[op].grade > wanted.grade || !gives(builder, op, shape) || !may_use(builder, op))
+            continue;
+        const Node *next = gen_application(builder, op, shape, &wanted, value, 0);
+        value = next ? next : value;
+    }
+    return value;
+}

@@ -1,0 +1,245 @@
+// Reads and writes of variables and their parts: by access chain where the variable is in memory,
+// and otherwise by taking values apart and putting them together.
+#include "corpus/generator/spirv/printer.h"
+
+enum { MAX_CHAIN = 16 };
+
+static Id type_of(Printer *printer, const Node *node) {
+    return spirv_type(printer, node->shape, NULL);
+}
+
+static bool is_addressable(const Printer *printer, const Node *node) {
+    while (node->kind == NODE_ELEMENT)
+        node = node->operands[0];
+    return node->kind == NODE_SYMBOL && printer->storage[node->symbol->index].in_memory;
+}
+
+static Id index_value(Printer *printer, const Node *index) {
+    if (!index->is_constant)
+        return spirv_value(printer, index);
+    spirv_type(printer, index->shape, NULL);
+    return editor_constant(printer->editor, index->shape->scalar, index->bits);
+}
+
+static Id emit_chain(Printer *printer, const Node *place, const Id *chain, uint32_t count) {
+    const Symbol *root = node_root(place);
+    const Id type = editor_pointer_type(printer->editor, spirv_storage_class(printer, root),
+                                        spirv_type(printer, place->shape, root->buffer));
+    return spirv_emit(printer, spell_oddly(printer) ? OP_InBoundsAccessChain : OP_AccessChain, type,
+                      (Words){chain, count});
+}
+
+// Fills in the base and the indices, and returns how many there are.
+static uint32_t build_chain(Printer *printer, const Node *place, Id *chain) {
+    uint32_t count = 0;
+    if (place->kind == NODE_ELEMENT) {
+        count = build_chain(printer, place->operands[0], chain);
+        if (count > 1 && (count + 1 == MAX_CHAIN || spell_oddly(printer))) {
+            chain[0] = emit_chain(printer, place->operands[0], chain, count);
+            count = 1;
+        }
+        chain[count] = index_value(printer, place->operands[1]);
+        return count + 1;
+    }
+    const Symbol *symbol = place->symbol;
+    if (!symbol->buffer) {
+        chain[0] = printer->storage[symbol->index].id;
+        return 1;
+    }
+    chain[count++] = printer->buffers[symbol->buffer->role];
+    if (buffer_is_per_lane(symbol->buffer)) {
+        chain[count++] = spirv_index(printer, 0);
+        chain[count++] = printer->lane;
+    }
+    chain[count++] = spirv_index(printer, symbol->position);
+    return count;
+}
+
+Id spirv_pointer(Printer *printer, const Node *place) {
+    if (!is_addressable(printer, place))
+        return 0;
+    Id chain[MAX_CHAIN];
+    const uint32_t count = build_chain(printer, place, chain);
+    return count == 1 ? chain[0] : emit_chain(printer, place, chain, count);
+}
+
+// An aggregate in a buffer has a type of its own, with the layout on it.
+static Id relaid(Printer *printer, Id value, const Shape *shape, const Buffer *from,
+                 const Buffer *to) {
+    if (from == to || !shape_is_aggregate(shape))
+        return value;
+    if (has_version(printer, 4) && !spell_oddly(printer))
+        return spirv_emit(printer, OP_CopyLogical, spirv_type(printer, shape, to), WORDS(value));
+    Id *parts = NEW_ARRAY(printer->arena, Id, shape->count);
+    for (uint32_t i = 0; i < shape->count; i++) {
+        const Shape *child = shape_child(shape, i);
+        const Id part = spirv_emit(printer, OP_CompositeExtract, spirv_type(printer, child, from),
+                                   WORDS(value, i));
+        parts[i] = relaid(printer, part, child, from, to);
+    }
+    return spirv_emit(printer, OP_CompositeConstruct, spirv_type(printer, shape, to),
+                      (Words){parts, shape->count});
+}
+
+// A value can be indexed at run time only through memory.
+static Id element_pointer_in_copy(Printer *printer, const Node *element, Id whole, Id *copy) {
+    *copy = spirv_local_variable(printer, element->operands[0]->shape, 0);
+    spirv_emit(printer, OP_Store, 0, WORDS(*copy, whole));
+    const Id index = spirv_value(printer, element->operands[1]);
+    const Id type =
+        editor_pointer_type(printer->editor, SpvStorageClassFunction, type_of(printer, element));
+    return spirv_emit(printer, OP_AccessChain, type, WORDS(*copy, index));
+}
+
+// Literal indices as far up as they are constant, for one extract or insert. Returns the composite.
+static const Node *constant_path(Printer *printer, const Node *node, uint32_t *path,
+                                 uint32_t *count) {
+    const Node *composite = node->operands[0];
+    if (composite->kind == NODE_ELEMENT && composite->operands[1]->is_constant &&
+        !is_addressable(printer, composite) && !spell_oddly(printer))
+        composite = constant_path(printer, composite, path, count);
+    path[(*count)++] = (uint32_t)node->operands[1]->bits;
+    return composite;
+}
+
+static Id extract(Printer *printer, const Node *node) {
+    const Node *index = node->operands[1];
+    const bool of_vector = node->operands[0]->shape->kind == TYPE_VECTOR;
+    if (index->is_constant && !(of_vector && spell_oddly(printer))) {
+        uint32_t operands[MAX_CHAIN], count = 1;
+        operands[0] = spirv_value(printer, constant_path(printer, node, operands, &count));
+        return spirv_pure(printer, node, OP_CompositeExtract, (Words){operands, count}, 1);
+    }
+    const Id whole = spirv_value(printer, node->operands[0]);
+    if (of_vector)
+        return spirv_emit(printer, OP_VectorExtractDynamic, type_of(printer, node),
+                          WORDS(whole, spirv_value(printer, index)));
+    Id copy;
+    const Id pointer = element_pointer_in_copy(printer, node, whole, &copy);
+    return spirv_emit(printer, OP_Load, type_of(printer, node), WORDS(pointer));
+}
+
+static Id shuffle(Printer *printer, const Node *node) {
+    uint32_t operands[6];
+    operands[0] = operands[1] = spirv_value(printer, node->operands[0]);
+    if (node->count == 2)
+        operands[1] = spirv_value(printer, node->operands[1]);
+    for (uint32_t i = 0; i < node->shape->count; i++) {
+        const bool from_second = node->count == 1 && spell_oddly(printer);
+        operands[2 + i] = node->components[i] + from_second * node->operands[0]->shape->count;
+    }
+    return spirv_pure(printer, node, OP_VectorShuffle, (Words){operands, 2 + node->shape->count},
+                      2);
+}
+
+Id spirv_load(Printer *printer, const Node *node) {
+    if (node->kind == NODE_SWIZZLE)
+        return shuffle(printer, node);
+    const bool loads_whole =
+        node->kind == NODE_ELEMENT && spell_oddly(printer) && !node_is_shared(node);
+    const Id pointer = loads_whole ? 0 : spirv_pointer(printer, node);
+    if (pointer) {
+        const Symbol *root = node_root(node);
+        const Id value = spirv_emit(printer, OP_Load,
+                                    spirv_type(printer, node->shape, root->buffer), WORDS(pointer));
+        if (root->relaxed)
+            editor_decorate(printer->editor, value, SpvDecorationRelaxedPrecision, NO_WORDS);
+        return relaid(printer, value, node->shape, root->buffer, NULL);
+    }
+    if (node->kind == NODE_ELEMENT)
+        return extract(printer, node);
+    const Storage *storage = &printer->storage[node->symbol->index];
+    return storage->slot == NONE ? storage->id : printer->slots.items[storage->slot].value;
+}
+
+static void store_swizzle(Printer *printer, const Node *place, Id value) {
+    const Node *vector = place->operands[0];
+    const uint32_t count = vector->shape->count;
+    uint32_t operands[6] = {spirv_value(printer, vector), value, 0, 1, 2, 3};
+    for (uint32_t i = 0; i < place->shape->count; i++)
+        operands[2 + place->components[i]] = count + i;
+    spirv_store(printer, vector,
+                spirv_emit(printer, OP_VectorShuffle, type_of(printer, vector),
+                           (Words){operands, 2 + count}));
+}
+
+static void store_element(Printer *printer, const Node *place, Id value) {
+    const Node *composite = place->operands[0], *index = place->operands[1];
+    const bool of_vector = composite->shape->kind == TYPE_VECTOR;
+    Id changed;
+    if (index->is_constant && !(of_vector && spell_oddly(printer))) {
+        uint32_t operands[MAX_CHAIN] = {value}, count = 2;
+        composite = constant_path(printer, place, operands, &count);
+        operands[1] = spirv_value(printer, composite);
+        changed = spirv_emit(printer, OP_CompositeInsert, type_of(printer, composite),
+                             (Words){operands, count});
+    } else if (of_vector) {
+        const Id whole = spirv_value(printer, composite);
+        changed = spirv_emit(printer, OP_VectorInsertDynamic, type_of(printer, composite),
+                             WORDS(whole, value, spirv_value(printer, index)));
+    } else {
+        Id copy;
+        const Id pointer =
+            element_pointer_in_copy(printer, place, spirv_value(printer, composite), &copy);
+        spirv_emit(printer, OP_Store, 0, WORDS(pointer, value));
+        changed = spirv_emit(printer, OP_Load, type_of(printer, composite), WORDS(copy));
+    }
+    spirv_store(printer, composite, changed);
+}
+
+void spirv_store(Printer *printer, const Node *place, Id value) {
+    const Id pointer = spirv_pointer(printer, place);
+    if (pointer)
+        spirv_emit(
+            printer, OP_Store, 0,
+            WORDS(pointer, relaid(printer, value, place->shape, NULL, node_root(place)->buffer)));
+    else if (place->kind == NODE_SWIZZLE)
+        store_swizzle(printer, place, value);
+    else if (place->kind == NODE_ELEMENT)
+        store_element(printer, place, value);
+    else
+        printer->slots.items[printer->storage[place->symbol->index].slot].value =
+            spirv_as_held(printer, place->symbol, value);
+}
+
+// A relaxed variable may round what it holds, even where it is no OpVariable.
+Id spirv_as_held(Printer *printer, const Symbol *symbol, Id value) {
+    if (!symbol->relaxed || !printer->program->is_glsl)
+        return value;
+    const Id copy =
+        spirv_emit(printer, OP_CopyObject, spirv_type(printer, symbol->shape, NULL), WORDS(value));
+    editor_decorate(printer->editor, copy, SpvDecorationRelaxedPrecision, NO_WORDS);
+    return copy;
+}
+
+static void declare_in_memory(Printer *printer, const Symbol *symbol, Id value) {
+    // An initialiser takes effect once a call, so it serves only outside loops.
+    const bool initialises =
+        spirv_is_constant(printer, value) && symbol->loop_depth == 0 && spell_oddly(printer);
+    const Id id = spirv_local_variable(printer, symbol->shape, initialises ? value : 0);
+    printer->storage[symbol->index] = (Storage){.id = id, .slot = NONE, .in_memory = true};
+    if (symbol->relaxed)
+        editor_decorate(printer->editor, id, SpvDecorationRelaxedPrecision, NO_WORDS);
+    if (value && !initialises)
+        spirv_emit(printer, OP_Store, 0, WORDS(id, value));
+}
+
+void spirv_declare(Printer *printer, const Symbol *symbol, Id value) {
+    Storage *storage = &printer->storage[symbol->index];
+    const uint32_t ssa_percent =
+        symbol->is_mutable ? printer->style.ssa_percent : MAX(printer->style.ssa_percent, 60);
+    if (symbol == printer->program->lane)
+        printer->lane = value;
+    if (symbol->home == HOME_PRIVATE) {
+        spirv_emit(printer, OP_Store, 0, WORDS(storage->id, value));
+    } else if (choose_percent(printer->chooser, 100 - ssa_percent) || symbol->indexed) {
+        declare_in_memory(printer, symbol, value);
+    } else if (!symbol->is_mutable) {
+        *storage = (Storage){.id = spirv_as_held(printer, symbol, value), .slot = NONE};
+    } else {
+        *storage = (Storage){.slot = printer->slots.count};
+        value =
+            value ? spirv_as_held(printer, symbol, value) : spirv_undefined(printer, symbol->shape);
+        LIST_PUSH(printer->arena, &printer->slots, (Slot){symbol, value});
+    }
+}

@@ -1,0 +1,121 @@
+// The state and the parts of the SPIR-V printer, which gives the truth of a generated case. Where
+// SPIR-V has two ways to say one thing, the spelling stream chooses.
+#pragma once
+
+#include "core/editor.h"
+#include "corpus/generator/generator.h"
+
+typedef LIST(uint32_t) WordList;
+
+// A function's code is held back until it is whole, since a loop's phis name values that come
+// later.
+typedef struct {
+    Op op;
+    Id type, result;
+    uint32_t first_operand, operand_count; // in Printer.operands
+} Pending;
+
+// A jump, with the value that each SSA variable has there.
+typedef struct {
+    Id from;
+    const Id *values;
+} Edge;
+
+// A block that jumps meet in.
+typedef struct {
+    Id label;
+    uint32_t live_count; // of the SSA variables that are in scope at it
+    LIST(Edge) edges;
+} Join;
+
+typedef struct {
+    Id id;         // a pointer if it is in memory; otherwise the value of an immutable one
+    uint32_t slot; // among the SSA variables, or NONE
+    bool in_memory;
+} Storage;
+
+typedef struct {
+    const Symbol *symbol;
+    Id value;
+} Slot;
+
+// How often each form is taken, drawn once for a module.
+typedef struct {
+    uint8_t ssa_percent, select_percent, oddity_percent;
+    bool buffer_blocks; // the storage buffers of SPIR-V 1.0
+} Style;
+
+typedef struct {
+    Arena *arena;
+    Editor *editor;
+    const Program *program;
+    Chooser *chooser;
+    Style style;
+
+    Id *types[BUFFER_COUNT + 1]; // by shape: as each buffer lays it out, then plain
+    Id buffers[BUFFER_COUNT];
+    Storage *storage; // by symbol
+    Id *functions;    // by routine
+    WordList interface;
+    LIST(uint8_t) is_constant; // by id
+
+    LIST(Pending) code, variables;
+    WordList operands;
+    LIST(Slot) slots;
+    Id lane;  // its index, in this function
+    Id block; // or 0 where nothing can reach
+    Join *break_to, *continue_to;
+    bool precise; // in the arithmetic that initialises a precise variable
+} Printer;
+
+static inline bool spell_oddly(Printer *printer) {
+    return choose_percent(printer->chooser, printer->style.oddity_percent);
+}
+
+static inline bool has_version(const Printer *printer, uint32_t minor) {
+    return printer->program->version >= SPIRV_VERSION(1, minor);
+}
+
+// types.c. `buffer` is NULL for a type with no layout.
+Id spirv_type(Printer *printer, const Shape *shape, const Buffer *buffer);
+Id spirv_plain_type(Printer *printer, Scalar scalar, uint32_t count);
+Id spirv_index(Printer *printer, uint32_t index);
+Id spirv_constant(Printer *printer, const Node *constant);
+void spirv_note_constant(Printer *printer, Id id);
+bool spirv_is_constant(const Printer *printer, Id id);
+void spirv_lay_out_member(Printer *printer, Id structure, uint32_t member, const Shape *shape,
+                          const Buffer *buffer, uint32_t offset);
+
+// module.c
+SpvStorageClass spirv_storage_class(const Printer *printer, const Symbol *symbol);
+void spirv_require(Printer *printer, SpvCapability capability, const char *extension,
+                   uint32_t core_minor);
+
+// blocks.c
+Id spirv_emit(Printer *printer, Op op, Id type, Words operands);
+Id spirv_local_variable(Printer *printer, const Shape *shape, Id initialiser);
+void spirv_start_block(Printer *printer, Id label);
+Join spirv_join(Printer *printer);
+Id spirv_edge(Printer *printer, Join *join);   // from the current block; returns the label
+void spirv_jump(Printer *printer, Join *join); // unless nothing reaches here
+void spirv_branch(Printer *printer, Id condition, Join *on_true, Join *on_false);
+Id spirv_phi(Printer *printer, const Symbol *symbol, Words operands);
+void spirv_arrive(Printer *printer, const Join *join);
+void spirv_flush_function(Printer *printer);
+
+// places.c
+Id spirv_load(Printer *printer, const Node *node); // a symbol, or an element or swizzle of anything
+void spirv_store(Printer *printer, const Node *place, Id value);
+Id spirv_pointer(Printer *printer, const Node *place); // 0 if it has none
+Id spirv_as_held(Printer *printer, const Symbol *symbol, Id value);
+void spirv_declare(Printer *printer, const Symbol *symbol, Id value);
+
+// expressions.c
+Id spirv_value(Printer *printer, const Node *node);
+Id spirv_undefined(Printer *printer, const Shape *shape);
+// The node's own instruction, or a specialisation constant if its first `id_count` operands allow.
+Id spirv_pure(Printer *printer, const Node *node, Op op, Words operands, uint32_t id_count);
+void spirv_split(Printer *printer, const Statement *statement);
+
+// statements.c
+void spirv_routine(Printer *printer, const Routine *routine);

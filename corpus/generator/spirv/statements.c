@@ -1,0 +1,249 @@
+// Statements and functions, as structured control flow.
+#include "corpus/generator/spirv/printer.h"
+
+static void print_statements(Printer *printer, const Statements *statements);
+
+static void print_arm(Printer *printer, const Join *start, const Statements *body, Join *next) {
+    spirv_arrive(printer, start);
+    print_statements(printer, body);
+    spirv_jump(printer, next);
+}
+
+// A lone break or continue needs no construct of its own.
+static Join *lone_jump(const Printer *printer, const Statement *statement) {
+    if (statement->other.count || statement->body.count != 1)
+        return NULL;
+    const StatementKind kind = statement->body.items[0]->kind;
+    return kind == STATEMENT_BREAK      ? printer->break_to
+           : kind == STATEMENT_CONTINUE ? printer->continue_to
+                                        : NULL;
+}
+
+static void print_if(Printer *printer, const Statement *statement) {
+    const Id condition = spirv_value(printer, statement->value);
+    Join merge = spirv_join(printer), first = spirv_join(printer), second = spirv_join(printer);
+    Join *target = lone_jump(printer, statement);
+    if (target && choose_percent(printer->chooser, 50)) {
+        if (spell_oddly(printer))
+            spirv_emit(printer, OP_SelectionMerge, 0, WORDS(merge.label, statement->control));
+        spirv_branch(printer, condition, target, &merge);
+        spirv_arrive(printer, &merge);
+        return;
+    }
+    const bool has_second = statement->other.count || spell_oddly(printer);
+    spirv_emit(printer, OP_SelectionMerge, 0, WORDS(merge.label, statement->control));
+    spirv_branch(printer, condition, &first, has_second ? &second : &merge);
+    const bool second_leads = has_second && spell_oddly(printer);
+    if (second_leads)
+        print_arm(printer, &second, &statement->other, &merge);
+    print_arm(printer, &first, &statement->body, &merge);
+    if (has_second && !second_leads)
+        print_arm(printer, &second, &statement->other, &merge);
+    spirv_arrive(printer, &merge);
+}
+
+static void print_switch(Printer *printer, const Statement *statement) {
+    const Scalar scalar = statement->value->shape->scalar;
+    const uint32_t count = statement->clauses.count;
+    WordList operands = {0};
+    LIST_PUSH(printer->arena, &operands, spirv_value(printer, statement->value));
+    LIST_PUSH(printer->arena, &operands, 0);
+    Join *starts = NEW_ARRAY(printer->arena, Join, count + 1), *merge = &starts[count];
+    for (uint32_t i = 0; i <= count; i++)
+        starts[i] = spirv_join(printer);
+    for (uint32_t i = 0; i < count; i++) {
+        const Clause *clause = &statement->clauses.items[i];
+        const Id label = spirv_edge(printer, &starts[i]);
+        if (clause->is_default)
+            operands.items[1] = label;
+        for (uint32_t j = 0; j < clause->value_count; j++) {
+            const uint64_t bits = scalar_is_signed(scalar)
+                                      ? (uint64_t)scalar_sign_extend(scalar, clause->values[j])
+                                      : clause->values[j];
+            LIST_PUSH(printer->arena, &operands, (uint32_t)bits);
+            if (scalar_size(scalar) == 8)
+                LIST_PUSH(printer->arena, &operands, (uint32_t)(bits >> 32));
+            LIST_PUSH(printer->arena, &operands, label);
+        }
+    }
+    if (!operands.items[1])
+        operands.items[1] = spirv_edge(printer, merge);
+    spirv_emit(printer, OP_SelectionMerge, 0, WORDS(merge->label, statement->control));
+    spirv_emit(printer, OP_Switch, 0, (Words){operands.items, operands.count});
+    Join *outer = printer->break_to;
+    printer->break_to = merge;
+    for (uint32_t i = 0; i < count; i++)
+        print_arm(printer, &starts[i], &statement->clauses.items[i].body, &starts[i + 1]);
+    printer->break_to = outer;
+    spirv_arrive(printer, merge);
+}
+
+// The phis of a loop's header, whose second halves are filled in at the back edge.
+typedef struct {
+    Id label;
+    uint32_t first_phi; // in Printer.code
+} Header;
+
+static Header open_header(Printer *printer, const Statement *loop) {
+    const Id entry = printer->block;
+    Header header = {.label = editor_new_id(printer->editor)};
+    spirv_emit(printer, OP_Branch, 0, WORDS(header.label));
+    spirv_start_block(printer, header.label);
+    header.first_phi = printer->code.count;
+    for (uint32_t i = 0; i < loop->written.count; i++) {
+        const uint32_t slot = printer->storage[loop->written.items[i]->index].slot;
+        if (slot == NONE)
+            continue;
+        Slot *variable = &printer->slots.items[slot];
+        variable->value = spirv_phi(printer, variable->symbol, WORDS(variable->value, entry, 0, 0));
+    }
+    return header;
+}
+
+static void close_header(Printer *printer, const Statement *loop, Header header, bool is_reached) {
+    const Pending *phi = &printer->code.items[header.first_phi];
+    for (uint32_t i = 0; i < loop->written.count; i++) {
+        const uint32_t slot = printer->storage[loop->written.items[i]->index].slot;
+        if (slot == NONE)
+            continue;
+        uint32_t *operands = printer->operands.items + phi->first_operand;
+        operands[2] = is_reached ? printer->slots.items[slot].value : operands[0];
+        operands[3] = printer->block;
+        phi++;
+    }
+}
+
+static Id loop_condition(Printer *printer, const Statement *loop, bool negated) {
+    const Id condition = spirv_value(printer, loop->value);
+    return negated ? spirv_emit(printer, OP_LogicalNot,
+                                spirv_type(printer, loop->value->shape, NULL), WORDS(condition))
+                   : condition;
+}
+
+static void print_back_edge(Printer *printer, const Statement *loop, Header header,
+                            const Join *next, Join *merge) {
+    if (!next->edges.count) {
+        spirv_start_block(printer, next->label);
+        close_header(printer, loop, header, false);
+        spirv_emit(printer, OP_Branch, 0, WORDS(header.label));
+        return;
+    }
+    spirv_arrive(printer, next);
+    print_statements(printer, &loop->other);
+    const bool negated = spell_oddly(printer);
+    const Id condition = loop->tests_last ? loop_condition(printer, loop, negated) : 0;
+    close_header(printer, loop, header, true);
+    Join again = {.label = header.label};
+    if (loop->tests_last)
+        spirv_branch(printer, condition, negated ? merge : &again, negated ? &again : merge);
+    else
+        spirv_jump(printer, &again);
+}
+
+static void print_loop(Printer *printer, const Statement *loop) {
+    const Header header = open_header(printer, loop);
+    Join merge = spirv_join(printer), next = spirv_join(printer), body = spirv_join(printer);
+    const bool negated = spell_oddly(printer);
+    const bool header_tests =
+        !loop->tests_last && !loop->value->has_branches && choose_percent(printer->chooser, 40);
+    Id condition = header_tests ? loop_condition(printer, loop, negated) : 0;
+    spirv_emit(printer, OP_LoopMerge, 0, WORDS(merge.label, next.label, loop->control));
+    if (!header_tests) {
+        Join first = spirv_join(printer);
+        spirv_jump(printer, &first);
+        spirv_arrive(printer, &first);
+    }
+    if (!loop->tests_last) {
+        condition = header_tests ? condition : loop_condition(printer, loop, negated);
+        spirv_branch(printer, condition, negated ? &merge : &body, negated ? &body : &merge);
+        spirv_arrive(printer, &body);
+    }
+    Join *outer_break = printer->break_to, *outer_continue = printer->continue_to;
+    printer->break_to = &merge;
+    printer->continue_to = &next;
+    print_statements(printer, &loop->body);
+    spirv_jump(printer, &next);
+    printer->break_to = outer_break;
+    printer->continue_to = outer_continue;
+    print_back_edge(printer, loop, header, &next, &merge);
+    spirv_arrive(printer, &merge);
+}
+
+static void print_instruction(Printer *printer, Op op) {
+    if (op == OP_DemoteToHelperInvocation)
+        spirv_require(printer, SpvCapabilityDemoteToHelperInvocation,
+                      "SPV_EXT_demote_to_helper_invocation", 6);
+    if (op == OP_TerminateInvocation && !has_version(printer, 6))
+        editor_extension(printer->editor, "SPV_KHR_terminate_invocation");
+    spirv_emit(printer, op, 0, NO_WORDS);
+    if (op != OP_DemoteToHelperInvocation)
+        printer->block = 0;
+}
+
+static void print_return(Printer *printer, const Node *value) {
+    if (value)
+        spirv_emit(printer, OP_ReturnValue, 0, WORDS(spirv_value(printer, value)));
+    else
+        spirv_emit(printer, OP_Return, 0, NO_WORDS);
+    printer->block = 0;
+}
+
+static void print_statement(Printer *printer, const Statement *statement) {
+    switch (statement->kind) {
+    case STATEMENT_DECLARE:
+        printer->precise = statement->symbol->precise;
+        spirv_declare(printer, statement->symbol,
+                      statement->value ? spirv_value(printer, statement->value) : 0);
+        break;
+    case STATEMENT_EVALUATE: spirv_value(printer, statement->value); break;
+    case STATEMENT_SPLIT: spirv_split(printer, statement); break;
+    case STATEMENT_IF: print_if(printer, statement); break;
+    case STATEMENT_SWITCH: print_switch(printer, statement); break;
+    case STATEMENT_LOOP: print_loop(printer, statement); break;
+    case STATEMENT_BREAK: spirv_jump(printer, printer->break_to); break;
+    case STATEMENT_CONTINUE: spirv_jump(printer, printer->continue_to); break;
+    case STATEMENT_RETURN: print_return(printer, statement->value); break;
+    case STATEMENT_INSTRUCTION: print_instruction(printer, statement->op); break;
+    }
+}
+
+static void print_statements(Printer *printer, const Statements *statements) {
+    for (uint32_t i = 0; i < statements->count && printer->block; i++)
+        print_statement(printer, statements->items[i]);
+}
+
+static void print_signature(Printer *printer, const Routine *routine) {
+    const Symbols *parameters = &routine->parameters;
+    Id *types = NEW_ARRAY(printer->arena, Id, 1 + parameters->count);
+    types[0] = spirv_type(printer, routine->result, NULL);
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Id type = spirv_type(printer, parameters->items[i]->shape, NULL);
+        types[1 + i] = parameters->items[i]->is_mutable
+                           ? editor_pointer_type(printer->editor, SpvStorageClassFunction, type)
+                           : type;
+    }
+    const Id type =
+        editor_intern(printer->editor, SpvOpTypeFunction, 0, (Words){types, 1 + parameters->count});
+    printer->functions[routine->index] =
+        spirv_emit(printer, OP_Function, types[0], WORDS(routine->control, type));
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Symbol *parameter = parameters->items[i];
+        const Id id = spirv_emit(printer, OP_FunctionParameter, types[1 + i], NO_WORDS);
+        printer->storage[parameter->index] = (Storage){id, NONE, parameter->is_mutable};
+    }
+}
+
+void spirv_routine(Printer *printer, const Routine *routine) {
+    print_signature(printer, routine);
+    spirv_start_block(printer, editor_new_id(printer->editor));
+    if (routine->needs_lane) {
+        const Symbol *lane = printer->program->lane;
+        printer->lane = spirv_emit(printer, OP_Load, spirv_type(printer, lane->shape, NULL),
+                                   WORDS(printer->storage[lane->index].id));
+    }
+    print_statements(printer, &routine->body);
+    if (printer->block)
+        print_return(printer, NULL);
+    spirv_emit(printer, OP_FunctionEnd, 0, NO_WORDS);
+    spirv_flush_function(printer);
+}
