@@ -7,3 +7,9 @@
 // Fills in verdict->location, as far as it can, with a few more runs of the target. `verdict` is
 // what `check` gave for `prepared`; one that is no finding is left alone.
 void locate(Arena *arena, const Prepared *prepared, Target *target, Verdict *verdict);
+
+// The two halves. The first is for a mismatch, and the second gives NULL if no pass is to blame.
+Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
+                      const Verdict *verdict);
+const char *locate_pass(Arena *arena, const Prepared *prepared, Target *target,
+                        const Verdict *verdict);

@@ -39,3 +39,6 @@ typedef struct {
 // the result is the case as it came.
 Reduction reduce_finding(Arena *arena, const Prepared *prepared, const Verdict *verdict,
                          Target *target, const ReductionOptions *options);
+
+// Whether the command of ReductionOptions.test finds the bug in a case.
+bool reduction_test_passes(Arena *arena, const Case *test_case, Target *target, const char *test);

@@ -1,0 +1,170 @@
+// The edits that several passes share.
+#include "reducers/rewrite.h"
+
+static Shader *own_shader(Rewrite *rewrite) {
+    return &rewrite->draft.test_case.shaders.items[rewrite->draft.shader];
+}
+
+static void open_stage(Rewrite *rewrite) {
+    rewrite->module = own_shader(rewrite)->module;
+    rewrite->editor = editor_open(rewrite->arena, rewrite->module);
+}
+
+void rewrite_begin(Rewrite *rewrite, Arena *arena, const Draft *draft, const Judge *judge,
+                   const Held *held) {
+    *rewrite = (Rewrite){.arena = arena, .judge = judge, .held = held, .draft = *draft};
+    rewrite->bailout.error = NEW(arena, Error);
+    rewrite->draft.test_case = case_copy(arena, &draft->test_case);
+    rewrite->draft.ports = arena_copy(arena, draft->ports, draft->port_bound * sizeof(Port *));
+    open_stage(rewrite);
+}
+
+void rewrite_abandon(Rewrite *rewrite) {
+    longjmp(rewrite->bailout.jump, 1);
+}
+
+static void rename_parents(Rewrite *rewrite) {
+    const Module *const module = rewrite->module;
+    for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
+        const Instruction *const phi = &module->instructions[i];
+        if (phi->op != OP_Phi)
+            continue;
+        uint32_t *const operands =
+            arena_copy(rewrite->arena, phi->operands, phi->operand_count * sizeof(uint32_t));
+        for (uint32_t k = 1; k < phi->operand_count; k += 2)
+            if (rewrite->parents[operands[k]])
+                operands[k] = rewrite->parents[operands[k]];
+        editor_replace(rewrite->editor, i, OP_Phi, (Words){operands, phi->operand_count});
+    }
+    rewrite->parents = NULL;
+}
+
+void rewrite_commit(Rewrite *rewrite) {
+    if (rewrite->parents)
+        rename_parents(rewrite);
+    Shader *const shader = own_shader(rewrite);
+    const Words words = editor_write(rewrite->editor);
+    if (!words_equal(words, shader->words)) {
+        shader->words = words;
+        if (!shader_parse(rewrite->arena, shader, rewrite->bailout.error))
+            rewrite_abandon(rewrite);
+    }
+    open_stage(rewrite);
+}
+
+void rewrite_tidy(Rewrite *rewrite, const Module *before, uint32_t tidiness) {
+    own_shader(rewrite)->glsl = NULL;
+    rewrite->draft.test_case.choices = (Choices){0};
+    rewrite_commit(rewrite);
+    if (rewrite->control_changed || tidiness == TIDY_ALL)
+        mend_control(rewrite);
+    sweep(rewrite, tidiness & TIDY_DEAD_CODE ? NULL : before);
+    if (tidiness & TIDY_BLOCKS) {
+        join_blocks(rewrite);
+        sweep(rewrite, tidiness & TIDY_DEAD_CODE ? NULL : before);
+    }
+    drop_unused_resources(rewrite->arena, &rewrite->draft.test_case);
+}
+
+Id rewrite_constant(Rewrite *rewrite, const Type *type, const uint64_t *leaves) {
+    if (!type_fits_port(type))
+        return editor_intern(rewrite->editor, SpvOpConstantNull, type->id, NO_WORDS);
+    if (type->kind == TYPE_SCALAR)
+        return editor_constant(rewrite->editor, type->scalar,
+                               leaves ? *leaves : scalar_from_double(type->scalar, 1));
+    Id parts[MAX_PORT_LEAVES];
+    for (uint32_t i = 0; i < type->count; i++)
+        parts[i] = rewrite_constant(rewrite, type_child(type, i),
+                                    leaves ? leaves + type_child_first_leaf(type, i) : NULL);
+    return editor_intern(rewrite->editor, SpvOpConstantComposite, type->id,
+                         (Words){parts, type->count});
+}
+
+void rewrite_set_constant(Rewrite *rewrite, uint32_t instruction, Scalar scalar, uint64_t bits) {
+    if (scalar_is_signed(scalar))
+        bits = (uint64_t)scalar_sign_extend(scalar, bits);
+    const uint32_t halves[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
+    editor_replace(rewrite->editor, instruction, rewrite->module->instructions[instruction].op,
+                   (Words){halves, scalar_size(scalar) == 8 ? 2 : 1});
+}
+
+void rewrite_set_port(Rewrite *rewrite, Id id, const Port *port) {
+    Draft *const draft = &rewrite->draft;
+    if (id >= draft->port_bound) {
+        const uint32_t bound = MAX(id, rewrite->module->bound) + draft->port_bound / 4 + 64;
+        const Port **const ports = NEW_ARRAY(rewrite->arena, const Port *, bound);
+        memcpy(ports, draft->ports, draft->port_bound * sizeof(Port *));
+        draft->ports = ports;
+        draft->port_bound = bound;
+    }
+    draft->ports[id] = port ? arena_copy(rewrite->arena, port, sizeof *port) : NULL;
+}
+
+// For the lanes that the draft has now: those that were traced, or the first of them for all.
+static const uint64_t *held_values(const Rewrite *rewrite, Id id, const Type *type) {
+    const Held *const held = rewrite->held;
+    const uint64_t *const seen = held && id < held->bound ? held->values[id] : NULL;
+    const uint32_t lanes = draft_lanes(&rewrite->draft);
+    if (seen && held->lanes == lanes)
+        return seen;
+    uint64_t *const values = NEW_ARRAY(rewrite->arena, uint64_t, lanes * type->leaf_count);
+    for (uint32_t i = 0; i < lanes * type->leaf_count; i++) {
+        const uint32_t leaf = i % type->leaf_count;
+        values[i] = seen ? seen[leaf] : scalar_from_double(type_leaf(type, leaf)->scalar, 1);
+    }
+    return values;
+}
+
+// A new id, so that the input has none of the instruction's decorations.
+void rewrite_to_input(Rewrite *rewrite, uint32_t instruction) {
+    const Instruction *const old = &rewrite->module->instructions[instruction];
+    const Type *const type = rewrite->module->ids[old->result].type;
+    const uint64_t *const values =
+        type_fits_port(type) ? held_values(rewrite, old->result, type) : NULL;
+    editor_remove(rewrite->editor, instruction);
+    if (!values || !draft_is_simple(&rewrite->draft)) {
+        editor_replace_uses(rewrite->editor, old->result, rewrite_constant(rewrite, type, values));
+        return;
+    }
+    uint32_t place = instruction;
+    while (old->op == OP_Phi && (rewrite->module->instructions[place].op == OP_Phi ||
+                                 rewrite->module->instructions[place].op == OP_Line))
+        place++;
+    editor_seek(rewrite->editor, place);
+    const Id input = editor_emit(rewrite->editor, OP_Undef, type->id, NO_WORDS);
+    editor_replace_uses(rewrite->editor, old->result, input);
+    rewrite_set_port(rewrite, input, &(Port){.values = values});
+}
+
+void rewrite_observe(Rewrite *rewrite, Id value, uint32_t before) {
+    static const uint32_t needs[] = {0, FEATURE_VERTEX_STORES, FEATURE_FRAGMENT_STORES};
+    const Type *const type = rewrite->module->ids[value].type;
+    if (!draft_is_simple(&rewrite->draft) || !type_fits_port(type) ||
+        needs[own_shader(rewrite)->stage] & ~rewrite->judge->profile.features)
+        return;
+    editor_seek(rewrite->editor, before);
+    rewrite_set_port(rewrite, editor_emit(rewrite->editor, OP_CopyObject, type->id, WORDS(value)),
+                     &(Port){.is_output = true});
+}
+
+void rewrite_move(Rewrite *rewrite, uint32_t instruction) {
+    const Instruction *const moved = &rewrite->module->instructions[instruction];
+    editor_remove(rewrite->editor, instruction);
+    if (moved->op != OP_NON_SEMANTIC)
+        editor_emit_as(rewrite->editor, moved->result, moved->op, moved->type,
+                       instruction_operands(moved));
+}
+
+void rewrite_operand(Rewrite *rewrite, uint32_t instruction, uint32_t operand, uint32_t word) {
+    const Instruction *const old = &rewrite->module->instructions[instruction];
+    uint32_t *const operands =
+        arena_copy(rewrite->arena, old->operands, old->operand_count * sizeof(uint32_t));
+    operands[operand] = word;
+    editor_replace(rewrite->editor, instruction, old->op, (Words){operands, old->operand_count});
+}
+
+void rewrite_rename_parent(Rewrite *rewrite, Id from, Id to) {
+    if (!rewrite->parents)
+        rewrite->parents = NEW_ARRAY(rewrite->arena, Id, rewrite->module->bound);
+    rewrite->parents[from] = to;
+}
