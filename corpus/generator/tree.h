@@ -81,7 +81,8 @@ struct Symbol {
     Home home;
     uint32_t index; // among all of the program's symbols
     bool is_mutable, relaxed, precise;
-    bool indexed; // by a run-time value, so it is best kept in memory
+    bool indexed;       // by a run-time value, so it is best kept in memory
+    bool outlives_loop; // it counts a loop, and is read after it
     Passing passing;
     const Buffer *buffer;
     uint32_t position; // its member of the buffer, location, SpecId or binding
@@ -170,12 +171,11 @@ struct Statement {
     Statements body, other;
     LIST(Clause) clauses;
     Symbols written; // by a loop, of those declared outside it
-    bool tests_last;
+    bool tests_last, has_continue;
     uint32_t control; // the selection or loop control mask
 };
 
 struct Routine {
-    const char *name;
     uint32_t index;
     const Shape *result; // or NULL
     Symbols parameters;

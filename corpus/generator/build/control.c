@@ -27,6 +27,8 @@ void gen_jump(Builder *builder) {
     const uint8_t weights[] = {at->can_break * 12, at->can_continue * 9,
                                may_return(builder) * (in_main(builder) ? 1 : 8)};
     const uint32_t kind = choose_weighted(builder->chooser, weights, COUNT_OF(weights));
+    if (kind == 1)
+        builder->frame->loops[at->loop_depth - 1].statement->has_continue = true;
     if (kind == 2)
         gen_return(builder);
     else

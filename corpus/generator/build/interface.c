@@ -17,7 +17,9 @@ static void gen_packing(Builder *builder, Buffer *buffer) {
     buffer->is_uniform_block = buffer->role == BUFFER_UNIFORMS && !chance(builder, 20);
     if (buffer->is_uniform_block || (varied && rule == 1 && buffer->role != BUFFER_PUSH_CONSTANTS))
         buffer->packing.rule = RULE_STD140;
-    if (varied && rule == 2 && has_feature(builder, FEATURE_SCALAR_LAYOUT))
+    // GLSL's scalar layout does not say whether a struct's size is rounded up.
+    const bool is_ambiguous = builder->options->glsl && has_habit(builder, HABIT_STRUCTS);
+    if (varied && rule == 2 && has_feature(builder, FEATURE_SCALAR_LAYOUT) && !is_ambiguous)
         buffer->packing.rule = RULE_SCALAR;
     buffer->packing.row_major = chance(builder, 45) && varied;
     buffer->packing.gap = chance(builder, 20) && varied && !builder->options->glsl ? 32 : 0;

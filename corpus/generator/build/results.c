@@ -12,6 +12,8 @@ static void add_to_digest(Builder *builder, const Node *value) {
     const bool is_float = scalar_is_float(value->shape->scalar);
     if (fact->grade != GRADE_EXACT || (is_float && fact_magnitude(fact) > 1024))
         return;
+    if (value->has_effects) // they may include a change to the digest
+        value = symbol_read(builder, symbol_declare(builder, value->shape, value, false));
     if (is_float)
         value = make_conversion(builder, make_with_number(builder, OP_FMul, value, 16), SCALAR_I32);
     value = make_conversion(builder, value, SCALAR_U32);

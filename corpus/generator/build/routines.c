@@ -54,7 +54,7 @@ static const Node *gen_out_argument(Builder *builder, const Symbol *parameter) {
                                  shape->count);
     }
     place_note_write(builder, place, &parameter->fact);
-    symbol->locked = true;
+    symbol->locked = symbol->hidden = true;
     return place;
 }
 
@@ -170,8 +170,9 @@ const Node *gen_call(Builder *builder, const Shape *shape, const Fact *want, boo
             gen_argument(builder, parameters->items[i], with_effects && !routine->is_collective);
     for (uint32_t i = 0; i < parameters->count; i++)
         if (parameters->items[i]->passing != PASS_IN) {
-            node_root(arguments[i])->locked = false;
-            node_root(arguments[i])->unread = true;
+            Symbol *symbol = node_root(arguments[i]);
+            symbol->locked = symbol->hidden = false;
+            symbol->unread = true;
         }
     Node *node = make_node(builder, NODE_CALL, shape, arguments, parameters->count);
     node->routine = routine;

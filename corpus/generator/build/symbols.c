@@ -88,6 +88,7 @@ static void pin(Builder *builder, Symbol *symbol) {
 const Node *symbol_read(Builder *builder, Symbol *symbol) {
     pin(builder, symbol);
     symbol->unread = false;
+    symbol->outlives_loop |= !symbol->is_hot;
     return make_symbol(builder, symbol);
 }
 
