@@ -80,7 +80,7 @@ static Phrase symbol_phrase(GlslPrinter *printer, const Symbol *symbol) {
     if (symbol->buffer)
         return postfix(FORMAT(printer, "%s%s.%s", buffer_name(symbol->buffer),
                               buffer_is_per_lane(symbol->buffer) ? "[lane]" : "", symbol->name));
-    if (symbol->builtin != SpvBuiltInMax || !glsl_by_macro(printer))
+    if (symbol->builtin != SpvBuiltInMax || printer->program->es || !glsl_by_macro(printer))
         return postfix(symbol->name);
     glsl_define(printer, "#define PASTE(a, b) a##b");
     return postfix(FORMAT(printer, "PASTE(%c, %s)", symbol->name[0], symbol->name + 1));
@@ -105,8 +105,8 @@ static Phrase element(GlslPrinter *printer, const Node *node) {
     const char *base = glsl_operand(printer, composite, BINDS_POSTFIX);
     if (kind == TYPE_STRUCT)
         return postfix(FORMAT(printer, "%s.m%u", base, (uint32_t)index->bits));
-    const bool from_end =
-        index->is_constant && composite->kind == NODE_SYMBOL && glsl_oddly(printer);
+    const bool from_end = index->is_constant && composite->kind == NODE_SYMBOL &&
+                          (kind == TYPE_ARRAY || !printer->program->es) && glsl_oddly(printer);
     if (from_end)
         return postfix(FORMAT(printer, "%s[%s.length() - %u]", base, base,
                               composite->shape->count - (uint32_t)index->bits));

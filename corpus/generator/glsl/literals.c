@@ -54,7 +54,7 @@ Phrase glsl_literal(GlslPrinter *printer, Scalar scalar, uint64_t bits) {
         return float_literal(printer, scalar, bits);
     if (scalar_size(scalar) >= 4)
         return integer_literal(printer, scalar, bits);
-    if (scalar_size(scalar) == 2 && glsl_oddly(printer))
+    if (scalar_size(scalar) == 2 && !printer->program->es && glsl_oddly(printer))
         return integer_literal(printer, scalar, bits);
     const uint64_t word =
         scalar_is_signed(scalar) ? (uint32_t)scalar_sign_extend(scalar, bits) : bits;

@@ -177,7 +177,7 @@ static void print_statement(GlslPrinter *printer, const Statement *statement) {
 // Under a condition that the preprocessor must find true.
 static void print_conditionally(GlslPrinter *printer, const Statement *statement) {
     static const char *const truths[] = {
-        "defined(VULKAN) && VULKAN >= 100", "(7 - 2 * 3 << 2) == 4", "-7 / 2 == -3 || 1 / 0",
+        "defined(VULKAN) && VULKAN >= 100", "(7 - 2 * 3 << 2) == 4", "0 || -8 / 2 == -4",
         "!defined NOTHING && (~0 & 0xf) == 017", "__VERSION__ % 10 == 0 && 2 > 1 == 1"};
     glsl_line(printer, "#if %s", CHOOSE_FROM(printer->chooser, truths));
     print_statement(printer, statement);
