@@ -28,6 +28,7 @@ typedef enum {
     PASS_TRACE_SITES = 1 << 3, // and needs it to find its sites
     PASS_UNTIDY = 1 << 4,      // edits no SPIR-V, or none that needs tidying
     PASS_SAME_RESULT = 1 << 5, // might wake another bug, so the wrong result may not change
+    PASS_AGAIN = 1 << 6,       // a success makes new sites, so it starts over
 } PassFlag;
 
 typedef struct {

@@ -162,7 +162,7 @@ static bool run_pass(Search *search, const Pass *pass, uint32_t pieces) {
             continue;
         arena_reset(arena);
         sites = find_sites(search, arena, pass);
-        end = MIN(end, sites.count);
+        end = pass->flags & PASS_AGAIN ? sites.count : MIN(end, sites.count);
     }
     arena_destroy(arena);
     return waits || length > 1;

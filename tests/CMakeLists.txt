@@ -1,8 +1,13 @@
 pkg_check_modules(TESTING REQUIRED IMPORTED_TARGET criterion mpfr)
 
+# The planted faults serve a program, benchmarks and tests.
+file(GLOB fault_sources CONFIGURE_DEPENDS tools/planted/faults/*.c)
+add_library(planted_faults STATIC ${fault_sources})
+target_link_libraries(planted_faults PUBLIC shdiff_library)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC shdiff_library PkgConfig::TESTING)
+target_link_libraries(test_support PUBLIC planted_faults PkgConfig::TESTING)
 target_compile_definitions(test_support PRIVATE SHDIFF_SOURCE_DIR="${CMAKE_SOURCE_DIR}"
                                                 SHDIFF_BUILD_DIR="${CMAKE_BINARY_DIR}")
 
@@ -13,7 +18,7 @@ foreach(folder ${programs})
   if(program_sources)
     get_filename_component(name ${folder} NAME)
     add_executable(${name} ${program_sources})
-    target_link_libraries(${name} PRIVATE shdiff_library)
+    target_link_libraries(${name} PRIVATE planted_faults)
   endif()
 endforeach()
 

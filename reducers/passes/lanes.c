@@ -2,8 +2,10 @@
 // becomes inputs.
 #include "reducers/passes.h"
 
-// The detail of a site: whether built-ins stay, for a bug that needs one.
-enum { FROM_WRONG_LANE, FROM_FIRST_LANE };
+// A site is how many lanes stay, and the first of them; or this, for a bug that needs a built-in.
+#define WITH_BUILTINS NONE
+
+enum { MAX_KEPT_LANES = 128 }; // a workgroup that every device can run
 
 static const Variable *global_behind(const Module *module, Id pointer) {
     return module_variable(module, pointer_root(module, pointer)->result);
@@ -63,24 +65,28 @@ static void set_extent(Rewrite *rewrite, uint32_t first, uint32_t lanes) {
         set_local_size(rewrite, lanes, false);
 }
 
+// The last sites are tried first. Where no lane is known to be wrong, either half may hold it.
 static void find_lane_counts(Survey *survey) {
+    const uint32_t all = draft_lanes(survey->draft);
     const uint32_t least = draft_shader(survey->draft)->stage == STAGE_FRAGMENT ? 4 : 1;
-    for (uint32_t lanes = MIN(1U << (31 - __builtin_clz(draft_lanes(survey->draft))), 128);
-         lanes >= least; lanes /= 2)
-        if (lanes < draft_lanes(survey->draft)) {
-            survey_add(survey, lanes, FROM_FIRST_LANE);
-            survey_add(survey, lanes, FROM_WRONG_LANE);
-        }
+    if (all <= least)
+        return;
+    const uint32_t half = MIN(1U << (31 - __builtin_clz(all - 1)), MAX_KEPT_LANES);
+    survey_add(survey, half, WITH_BUILTINS);
+    if (!survey->draft->wrong_value)
+        survey_add(survey, half, all - half);
+    const uint32_t tried[] = {half, MAX(least, 2)};
+    for (size_t i = 0; i < COUNT_OF(tried); i++)
+        if (tried[i] < all)
+            survey_add(survey, tried[i],
+                       MIN(survey->draft->lane / tried[i] * tried[i], all - tried[i]));
 }
 
 static void keep_lanes(Rewrite *rewrite, const Site *sites, uint32_t count) {
     (void)count;
     const uint32_t lanes = sites->at;
-    const uint32_t first =
-        sites->detail == FROM_FIRST_LANE
-            ? 0
-            : MIN(rewrite->draft.lane / lanes, draft_lanes(&rewrite->draft) / lanes - 1) * lanes;
-    for (uint32_t i = 0; sites->detail == FROM_WRONG_LANE && i < rewrite->module->instruction_count;
+    const uint32_t first = sites->detail == WITH_BUILTINS ? 0 : sites->detail;
+    for (uint32_t i = 0; sites->detail != WITH_BUILTINS && i < rewrite->module->instruction_count;
          i++)
         if (loads_from(rewrite->module, &rewrite->module->instructions[i], VARIABLE_BUILTIN_INPUT))
             rewrite_to_input(rewrite, i);
@@ -147,5 +153,5 @@ static void keep_one_lane(Rewrite *rewrite, const Site *sites, uint32_t count) {
 }
 
 const Pass pass_one_lane = {"run one lane", PASS_TRACE_WRONG, find_one_lane, keep_one_lane};
-const Pass pass_fewer_lanes = {"run fewer lanes", PASS_TRACE_ALL | PASS_SINGLY, find_lane_counts,
-                               keep_lanes};
+const Pass pass_fewer_lanes = {"run fewer lanes", PASS_TRACE_ALL | PASS_SINGLY | PASS_AGAIN,
+                               find_lane_counts, keep_lanes};

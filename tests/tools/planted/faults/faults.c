@@ -1,0 +1,142 @@
+#include "tests/tools/planted/faults/faults.h"
+
+#include <assert.h>
+
+bool faults_named(Arena *arena, const char *names, PlantedFaults *faults, Error *error) {
+    const PlantedFault *const tables[] = {invented_faults, reported_faults};
+    char *rest = arena_strdup(arena, names);
+    for (const char *name; (name = strsep(&rest, ","));) {
+        const uint32_t before = faults->count;
+        for (size_t t = 0; t < COUNT_OF(tables); t++)
+            for (const PlantedFault *fault = tables[t]; fault->name; fault++)
+                if (strcmp(name, "all") == 0 || strcmp(name, fault->name) == 0)
+                    LIST_PUSH(arena, faults, fault);
+        if (faults->count == before && strcmp(name, "none") != 0)
+            return fail(error, ERROR_INPUT, "there is no fault named '%s'", name);
+    }
+    return true;
+}
+
+bool faults_plant(Arena *arena, const Module *module, const PlantedFaults *faults, Words *words,
+                  Struck *struck, Error *error) {
+    Spot spot = {.arena = arena,
+                 .module = module,
+                 .flow = flow_analyse(arena, module),
+                 .editor = editor_open(arena, module),
+                 .error = error};
+    error->kind = ERROR_NONE;
+    for (spot.index = 0; spot.index < module->instruction_count; spot.index++) {
+        spot.at = &module->instructions[spot.index];
+        spot.operands = spot.at->operands;
+        spot.type = module->ids[spot.at->result].type;
+        for (uint32_t f = 0; f < faults->count; f++) {
+            // Code cannot be emitted among declarations, so only one fault looks at those.
+            const bool in_scope =
+                (spot.index > module->first_function) != (faults->items[f]->op == OP_QuantizeToF16);
+            if (faults->items[f]->op != spot.at->op || !in_scope)
+                continue;
+            editor_seek(spot.editor, spot.index);
+            if (!faults->items[f]->strike(&spot))
+                continue;
+            if (error->kind != ERROR_NONE)
+                return false;
+            if (struck)
+                LIST_PUSH(arena, struck, spot.index);
+            break;
+        }
+    }
+    *words = editor_write(spot.editor);
+    return true;
+}
+
+typedef struct {
+    Translator translator;
+    PlantedFaults faults;
+} Planter;
+
+static bool translate(Translator *translator, Arena *arena, const TranslateRequest *request,
+                      Translation *translation, Error *error) {
+    if (faults_plant(arena, request->shader->module, &((Planter *)translator)->faults,
+                     &translation->words, NULL, error))
+        return true;
+    if (error->kind == ERROR_CRASH)
+        error_prefix(error, "SIGABRT");
+    return false;
+}
+
+Target *faults_target(Arena *arena, const PlantedFaults *faults) {
+    Error error;
+    const TargetSpec spec = {.backend = "ref", .label = "planted", .timeout = 10};
+    Target *const target = target_open(arena, &spec, ISOLATE_NOTHING, &error);
+    assert(target);
+    Planter *const planter = NEW(arena, Planter);
+    *planter = (Planter){
+        {.name = "planted", .version = "1", .profile = profile_full(), .translate = translate},
+        *faults};
+    LIST_PUSH(arena, &target->translators, &planter->translator);
+    return target;
+}
+
+const Instruction *source(const Spot *spot, Id id, Op op) {
+    const Instruction *const definition = spot->module->ids[id].definition;
+    return definition->op == op ? definition : NULL;
+}
+
+bool constant_bits(const Spot *spot, Id id, uint64_t *bits) {
+    const Instruction *const composite = source(spot, id, OP_ConstantComposite);
+    for (uint32_t k = 1; composite && k < composite->operand_count; k++)
+        if (composite->operands[k] != composite->operands[0])
+            return false;
+    if (composite)
+        return constant_bits(spot, composite->operands[0], bits);
+    *bits = spot->module->ids[id].bits;
+    return source(spot, id, OP_Constant) || source(spot, id, OP_ConstantNull);
+}
+
+bool is_constant(const Spot *spot, Id id) {
+    const Op op = spot->module->ids[id].definition->op;
+    return (op >= OP_ConstantTrue && op <= OP_ConstantNull) || op == OP_ConstantComposite;
+}
+
+Id splat(const Spot *spot, const Type *type, uint64_t bits) {
+    const Id scalar = editor_constant(spot->editor, type->scalar, bits);
+    const Id components[] = {scalar, scalar, scalar, scalar};
+    return type->kind == TYPE_SCALAR ? scalar
+                                     : editor_intern(spot->editor, SpvOpConstantComposite, type->id,
+                                                     (Words){components, type->count});
+}
+
+Id emit(const Spot *spot, Op op, Words operands) {
+    return editor_emit(spot->editor, op, spot->at->type, operands);
+}
+
+const Block *spot_block(const Spot *spot) {
+    return module_block_at(spot->module, spot->index);
+}
+
+uint32_t enclosing_loop(const Spot *spot, uint32_t block) {
+    while (block != NONE && !spot->module->blocks.items[block].continue_target)
+        block = spot->flow[block].header;
+    return block;
+}
+
+bool become(const Spot *spot, Op op, Words operands) {
+    editor_replace(spot->editor, spot->index, op, operands);
+    return true;
+}
+
+bool rename_to(const Spot *spot, Op op) {
+    return become(spot, op, (Words){spot->operands, spot->at->operand_count});
+}
+
+bool with_operand(const Spot *spot, uint32_t operand, uint32_t word) {
+    uint32_t *const operands =
+        arena_copy(spot->arena, spot->operands, spot->at->operand_count * sizeof(uint32_t));
+    operands[operand] = word;
+    return become(spot, spot->at->op, (Words){operands, spot->at->operand_count});
+}
+
+bool give_up(const Spot *spot, ErrorKind kind, const char *message) {
+    error_set(spot->error, kind, "%s", message);
+    return true;
+}
