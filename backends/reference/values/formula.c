@@ -1,0 +1,63 @@
+// "Inherited from a formula": the result may be as far from the true value, on either side, as any
+// equivalent formula could be. If one of them could give a NaN, it may be anything.
+#include "backends/reference/values/real.h"
+
+Formula formula_begin(Floats f, FormulaKind kind) {
+    Formula formula = {.steps = f, .whole = f};
+    FloatEnvironment environment = f.rules->environment;
+    formula.is_open = kind == FORMULA_ALGEBRAIC && environment.evaluation == EVALUATE_FREELY;
+    if (formula.is_open)
+        return formula;
+    environment.evaluation = EVALUATE_FORMULA;
+    if (environment.denormals == DENORMALS_FLUSHED) // only the final result must be
+        environment.denormals = DENORMALS_MAY_FLUSH;
+    formula.steps.rules = float_rules(f.pool, environment);
+    return formula;
+}
+
+Column *formula_operand(Formula *formula, Column *operand) {
+    if (!formula->is_open)
+        operand = reals_vet(formula->whole, operand);
+    formula->inexact |= operand->inexact;
+    return operand;
+}
+
+VECTORISED static void mark_own(Bounds *bounds, Lanes inexact, uint32_t extent) {
+    FOR_EXTENT (lane, extent)
+        bounds->cause[lane] |= lanes_have_each(inexact, lane) ? 0 : CAUSE_OWN;
+}
+
+// `centre` is the true value, or the formula's nominal one where that is as good.
+VECTORISED static void mirror(const RealJob *job, Lanes inexact, Cause own) {
+    const RealJob copy = *job;
+    const FloatRules *const r = &copy.rules;
+    const Bounds *const given = copy.operands[0]->bounds;
+    Bounds *const bounds = copy.result->bounds;
+    const Cause special = r->special ? r->special : LOOSE(OVERFLOW);
+    FOR_EXTENT (lane, copy.extent) {
+        const Real x = real_load(copy.operands[0], given, lane);
+        const double centre = copy.operands[1]->nominal.real[lane];
+        const double error = greater(centre - x.low, x.high - centre);
+        const Cause derived = (x.cause & ~(Cause)CAUSE_OWN) | r->taint;
+        const Cause cause =
+            lanes_have_each(inexact, lane) ? derived : own | (x.cause & CAUSE_STICKY);
+        const bool is_range = (error > 0) & cause_is_bounded(x.cause);
+        const Real y = {centre, centre - error, centre + error, is_range ? cause : x.cause};
+        real_store(copy.result, bounds, lane,
+                   real_worsen(r, y, !(fabs(centre) <= r->nominal_huge), special));
+    }
+}
+
+Column *formula_end(const Formula *formula, Column *result, const Column *truth, Reason reason) {
+    const Floats f = formula->whole;
+    if (formula->is_open) {
+        // Still pending, and the error that settling adds is the same on both sides.
+        if (result->pending && (f.pool->active & ~formula->inexact))
+            mark_own(result->bounds, result->uniform ? -(formula->inexact & 1) : formula->inexact,
+                     f.pool->extent);
+        return result;
+    }
+    const RealJob job = reals_job(f, reals_vet(formula->steps, result), truth, NULL);
+    mirror(&job, formula->inexact, CAUSE(ALLOWED_RANGE, reason) | CAUSE_OWN | f.pool->here);
+    return reals_finish(f, job.result, RESULT_BOUNDED);
+}
