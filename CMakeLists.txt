@@ -30,6 +30,8 @@ if(SHDIFF_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+set(SHDIFF_COMPILER_PREFIX "" CACHE PATH "Where the SPIRV-Tools and glslang to link are installed")
+list(PREPEND CMAKE_PREFIX_PATH ${SHDIFF_COMPILER_PREFIX})
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
@@ -60,6 +62,9 @@ target_link_libraries(shdiff_library PUBLIC
   glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt
   Zydis::Zydis PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(shdiff_library PUBLIC LINKER:--as-needed)
+
+add_executable(shdiff harness/main.c)
+target_link_libraries(shdiff PRIVATE shdiff_library)
 
 # A folder with build rules of its own keeps them in a rules.cmake.
 file(GLOB_RECURSE folder_rules CONFIGURE_DEPENDS

@@ -1,4 +1,5 @@
 // shdiff FILE, shdiff A B, and the same for folders.
+#include "harness/campaign/recorder.h"
 #include "harness/folders.h"
 #include "harness/help.h"
 #include "harness/parallel.h"
@@ -169,34 +170,59 @@ static bool take(void *context, Arena *arena, uint32_t piece, Codec *reply, cons
     return true;
 }
 
-static bool examine_here(Session *session, Error *error) {
-    if (!open_targets(session, session->invocation->arena, error))
-        return false;
-    Arena *const arena = arena_create();
-    bool done = true;
-    for (uint32_t i = 0; done && i < session->items.count; i++) {
-        FileState state = FILE_ALONE;
-        TriageResults results = {0};
-        done = examine(session, arena, &session->items.items[i], &state, &results, error);
-        const Verdict *const lone = results.count == 1 ? &results.items[0].verdict : NULL;
-        if (done && lone && lone->kind == VERDICT_UNSUPPORTED && !session->many &&
-            !session->results)
-            done = fail(error, ERROR_UNSUPPORTED, "%s: %s", lone->file, lone->message);
-        if (done)
-            show(session, arena, &session->items.items[i], state, &results);
-        arena_reset(arena);
+static bool record(Recorder *recorder, Arena *arena, const TriageResults *results, Error *error) {
+    for (uint32_t i = 0; recorder && i < results->count; i++) {
+        const TriageResult *const result = &results->items[i];
+        if (!recorder_add(recorder, arena, result->target, &result->witness.test_case,
+                          &result->verdict, error))
+            return false;
     }
+    return true;
+}
+
+static bool examine_one(Session *session, Arena *arena, const Item *item, Recorder *recorder,
+                        Error *error) {
+    FileState state = FILE_ALONE;
+    TriageResults results = {0};
+    if (!examine(session, arena, item, &state, &results, error))
+        return false;
+    const Verdict *const lone = results.count == 1 ? &results.items[0].verdict : NULL;
+    if (lone && lone->kind == VERDICT_UNSUPPORTED && !session->many && !session->results)
+        return fail(error, ERROR_UNSUPPORTED, "%s: %s", lone->file, lone->message);
+    show(session, arena, item, state, &results);
+    return record(recorder, arena, &results, error);
+}
+
+static bool examine_here(Session *session, Error *error) {
+    const Invocation *const invocation = session->invocation;
+    if (!open_targets(session, invocation->arena, error))
+        return false;
+    Recorder *const recorder =
+        invocation->db_given ? recorder_open(invocation->arena, invocation->db, "triage",
+                                             session->targets, invocation->targets.count, error)
+                             : NULL;
+    bool done = recorder || !invocation->db_given;
+    Arena *const arena = arena_create();
+    for (uint32_t i = 0; done && i < session->items.count; i++, arena_reset(arena))
+        done = examine_one(session, arena, &session->items.items[i], recorder, error);
     arena_destroy(arena);
-    targets_close(session->targets, session->invocation->targets.count);
+    Error later;
+    if (recorder)
+        done &= recorder_close(recorder, done ? error : &later);
+    targets_close(session->targets, invocation->targets.count);
     return done;
 }
 
 static bool examine_all(Session *session, Error *error) {
-    if (!session->many || session->invocation->isolation == ISOLATE_NOTHING)
+    const Invocation *const invocation = session->invocation;
+    if (invocation->db_given && invocation->operands.count == 2)
+        return fail(error, ERROR_INPUT,
+                    "--db keeps findings that can be replayed, and a comparison of two files has "
+                    "no compiler to replay them on");
+    if (!session->many || invocation->db_given || invocation->isolation == ISOLATE_NOTHING)
         return examine_here(session, error);
-    return batch_run(&(Batch){session, session->items.count, session->invocation->jobs,
-                              open_targets, work, take},
-                     error);
+    return batch_run(
+        &(Batch){session, session->items.count, invocation->jobs, open_targets, work, take}, error);
 }
 
 // Among many files a few that cannot run are expected; of one file, every part was asked about.

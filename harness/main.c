@@ -1,0 +1,5 @@
+#include "harness/dispatch.h"
+
+int main(int count, char **arguments) {
+    return shdiff_main(count, arguments);
+}
