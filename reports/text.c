@@ -30,7 +30,7 @@ static bool is_control(const char *text) {
 
 static const char *escape_controls(Arena *arena, const char *text, bool keep_lines) {
     Text safe = {0};
-    const char *kept = text ? text : "";
+    const char *start = text ? text : "", *kept = start;
     for (const char *at = kept; *at;) {
         const uint32_t size = utf8_character_size(at);
         if (size && (!is_control(at) || (keep_lines && (*at == '\n' || *at == '\t')))) {
@@ -42,7 +42,7 @@ static const char *escape_controls(Arena *arena, const char *text, bool keep_lin
             text_append(arena, &safe, "\\x%02x", (uint8_t)*at);
         kept = ++at;
     }
-    return safe.count ? arena_printf(arena, "%s%s", text_string(&safe), kept) : kept;
+    return kept != start ? arena_printf(arena, "%s%s", text_string(&safe), kept) : kept;
 }
 
 const char *text_printable(Arena *arena, const char *text) {
@@ -70,7 +70,12 @@ static const char *replace(Arena *arena, const char *text, const char *special,
 }
 
 static void spell_reference(Arena *arena, Text *out, char character) {
-    text_append(arena, out, "&#%d;", character);
+    const char *name = character == '<'   ? "lt"
+                       : character == '>' ? "gt"
+                       : character == '&' ? "amp"
+                       : character == '"' ? "quot"
+                                          : "#39";
+    text_append(arena, out, "&%s;", name);
 }
 
 const char *text_markup(Arena *arena, const char *text) {
