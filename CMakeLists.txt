@@ -39,7 +39,7 @@ find_package(SPIRV-Tools-opt REQUIRED)
 find_package(glslang REQUIRED)
 find_package(Zydis REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  jansson libpng libxxhash sleef spirv-cross-c-shared sqlite3)
+                  jansson libpng libxxhash spirv-cross-c-shared sqlite3)
 
 # Writes a list of one X(name) for each match, so that a new command or backend is one new file.
 function(write_registry output pattern)

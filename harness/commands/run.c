@@ -18,7 +18,6 @@ typedef struct {
     Arena *arena;
     Target *target;
     DrawOptions draw;
-    bool *probe_found; // for each --probe
     json_t *entries;
 } Runner;
 
@@ -35,12 +34,11 @@ static bool add_probes(const Runner *runner, const PrepareOptions *options, Outc
                        Error *error) {
     const Case *const written = &outcome->written;
     for (uint32_t i = 0; i < runner->settings->probes.count; i++) {
-        const uint32_t before = outcome->probes.list.count;
+
         if (written->steps.count != 1 || written->shaders.count != 1)
             return fail(error, ERROR_INPUT, "--probe needs one shader that runs once");
         probes_find_named(runner->arena, &written->shaders.items[0],
                           runner->settings->probes.items[i], &outcome->probes);
-        runner->probe_found[i] |= outcome->probes.list.count > before;
     }
     Case probed;
     outcome->probes.occurrences = SHOWN_OCCURRENCES;
@@ -152,23 +150,34 @@ static int run_entries(const Runner *runner, const LoadedList *loaded, Error *er
         show(runner, &outcome);
         worst = verdict_worse(worst, outcome.verdict.kind);
     }
-    for (uint32_t i = 0; i < runner->settings->probes.count; i++)
-        if (!runner->probe_found[i])
-            return error_set(error, ERROR_INPUT,
-                             "--probe %s names no value, nor a variable that is "
-                             "stored to",
-                             runner->settings->probes.items[i]);
     return verdict_exit_code(worst);
+}
+
+static bool probes_exist(Arena *arena, const Strings *names, const LoadedList *loaded,
+                         Error *error) {
+    for (uint32_t n = 0; n < names->count; n++) {
+        Probes probes = {0};
+        bool all_load = true;
+        for (uint32_t i = 0; i < loaded->count; i++) {
+            const Loaded *const each = &loaded->items[i];
+            all_load &= each->error.kind == ERROR_NONE;
+            if (each->error.kind == ERROR_NONE && each->test_case.shaders.count > 0)
+                probes_find_named(arena, &each->test_case.shaders.items[0], names->items[n],
+                                  &probes);
+        }
+        if (all_load && probes.list.count == 0)
+            return fail(error, ERROR_INPUT,
+                        "--probe %s names no value, nor a variable that is stored to",
+                        names->items[n]);
+    }
+    return true;
 }
 
 static int run(const Invocation *invocation, Error *error) {
     Arena *const arena = invocation->arena;
     const Settings *const settings = invocation->settings;
     const char *const path = invocation->operands.items[0];
-    Runner runner = {.invocation = invocation,
-                     .settings = settings,
-                     .arena = arena,
-                     .probe_found = NEW_ARRAY(arena, bool, settings->probes.count)};
+    Runner runner = {.invocation = invocation, .settings = settings, .arena = arena};
     TargetSpec spec = invocation->targets.items[0];
     if (!invocation->targets_given)
         spec.backend = "ref";
@@ -177,6 +186,7 @@ static int run(const Invocation *invocation, Error *error) {
                          "run takes one backend; `shdiff FILE` compares several");
     LoadedList loaded = {0};
     if (!triage_load(arena, path, &invocation->triage, &loaded, error) ||
+        !probes_exist(arena, &settings->probes, &loaded, error) ||
         !triage_inputs(arena, path, &loaded, &invocation->triage, &runner.draw, error) ||
         !(runner.target = target_open(arena, &spec, invocation->isolation, error)))
         return EXIT_CANNOT_RUN;

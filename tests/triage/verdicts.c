@@ -111,8 +111,8 @@ Test(verdicts, what_only_undecorated_arithmetic_shows_is_unconfirmed) {
     const char *const file = compute_file("m.comp", "f[lane] = (x * y + x) * y;");
     const char *const via =
         via_sed("sub", "/NoContraction/h; /OpFAdd/{x; /./{x; b}; x; s/OpFAdd/OpFSub/}");
-    json_t *const result =
-        TRIAGE(3, "inconclusive", file, "--inputs", float_inputs(), "--via", via);
+    json_t *const result = TRIAGE(0, "agree", file, "--inputs", float_inputs(), "--via", via);
+    cr_expect_eq(number_at(result, "checked_floats"), 0);
     cr_expect_gt(number_at(result, "unconfirmed"), 0);
 }
 
