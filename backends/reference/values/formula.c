@@ -9,6 +9,7 @@ Formula formula_begin(Floats f, FormulaKind kind) {
     if (formula.is_open)
         return formula;
     environment.evaluation = EVALUATE_FORMULA;
+    environment.rounding = ROUND_EITHER_WAY; // some other order of the steps may go the other way
     if (environment.denormals == DENORMALS_FLUSHED) // only the final result must be
         environment.denormals = DENORMALS_MAY_FLUSH;
     formula.steps.rules = float_rules(f.pool, environment);
