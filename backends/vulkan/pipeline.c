@@ -1,0 +1,66 @@
+// Hands shaders to the driver's compiler.
+#include "backends/vulkan/job.h"
+
+static const VkSpecializationInfo *specialisation(Job *job, const Shader *shader) {
+    const Module *module = shader->module;
+    const Specialisations *given = &shader->specialisations;
+    VkSpecializationMapEntry *entries =
+        NEW_ARRAY(job->arena, VkSpecializationMapEntry, given->count);
+    uint64_t *values = NEW_ARRAY(job->arena, uint64_t, given->count);
+    VkSpecializationInfo *info = NEW(job->arena, VkSpecializationInfo);
+    *info = (VkSpecializationInfo){0, entries, given->count * sizeof *values, values};
+    for (uint32_t i = 0; i < given->count; i++) {
+        for (uint32_t at = 0; at < module->first_function; at++) {
+            const Id id = module->instructions[at].result;
+            if (!id || !module->ids[id].decorations ||
+                module_decoration(module, id, NONE, SpvDecorationSpecId, NONE) !=
+                    given->items[i].spec_id)
+                continue;
+            const uint32_t slot = info->mapEntryCount++;
+            values[slot] = module->ids[id].bits;
+            entries[slot] =
+                (VkSpecializationMapEntry){given->items[i].spec_id, slot * (uint32_t)sizeof *values,
+                                           scalar_size(module->ids[id].type->scalar)};
+            break;
+        }
+    }
+    return info->mapEntryCount ? info : NULL;
+}
+
+VkPipelineShaderStageCreateInfo pipeline_stage(Job *job, Words words, const Shader *shader,
+                                               VkShaderStageFlagBits stage) {
+    VkPipelineShaderStageCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .stage = stage,
+        .pName = shader ? shader->entry_point->name : "main",
+        .pSpecializationInfo = shader ? specialisation(job, shader) : NULL,
+    };
+    const VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                             .codeSize = words.count * sizeof(uint32_t),
+                                             .pCode = words.data};
+    const double start = clock_seconds();
+    JOB_CREATE(job, ShaderModule, SHADER_MODULE, &module, &info.module);
+    job->compile_seconds += clock_seconds() - start;
+    return info;
+}
+
+VkPipeline pipeline_create(Job *job, const VkComputePipelineCreateInfo *compute,
+                           const VkGraphicsPipelineCreateInfo *graphics) {
+    // An empty cache of our own keeps a driver from using its default one.
+    const VkPipelineCacheCreateInfo empty = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+    VkPipelineCache cache;
+    JOB_CREATE(job, PipelineCache, PIPELINE_CACHE, &empty, &cache);
+    VkPipeline pipeline;
+    const double start = clock_seconds();
+    if (compute)
+        job_check(job,
+                  job->vk->CreateComputePipelines(job->handle, cache, 1, compute, NULL, &pipeline),
+                  "vkCreateComputePipelines");
+    else
+        job_check(
+            job, job->vk->CreateGraphicsPipelines(job->handle, cache, 1, graphics, NULL, &pipeline),
+            "vkCreateGraphicsPipelines");
+    job->compile_seconds += clock_seconds() - start;
+    job_own(job, VK_OBJECT_TYPE_PIPELINE, pipeline);
+    return pipeline;
+}
