@@ -2,7 +2,7 @@
 
 #include <spirv-tools/optimizer.hpp>
 
-bool optimiser_run(const OptimiserRequest *request) {
+OptimiserOutcome optimiser_run(const OptimiserRequest *request) {
     spvtools::Optimizer optimiser(SPV_ENV_UNIVERSAL_1_6); // as the spirv-opt command does
     optimiser.SetMessageConsumer(
         [request](spv_message_level_t, const char *, const spv_position_t &, const char *message) {
@@ -11,18 +11,18 @@ bool optimiser_run(const OptimiserRequest *request) {
         });
     for (size_t i = 0; i < request->flag_count; i++)
         if (!optimiser.RegisterPassFromFlag(request->flags[i]))
-            return false;
+            return OPTIMISER_BAD_FLAG;
     if (request->on_pass)
         for (const char *name : optimiser.GetPassNames())
             request->on_pass(request->context, name);
     if (!request->words)
-        return true;
+        return OPTIMISER_DONE;
 
     spvtools::OptimizerOptions options;
     options.set_run_validator(false);
     std::vector<uint32_t> result;
     if (!optimiser.Run(request->words, request->word_count, &result, options))
-        return false;
+        return OPTIMISER_FAILED;
     request->on_module(request->context, result.data(), result.size());
-    return true;
+    return OPTIMISER_DONE;
 }

@@ -6,7 +6,6 @@
 #include <cstdint>
 extern "C" {
 #else
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #endif
@@ -22,8 +21,9 @@ typedef struct {
     void (*on_module)(void *context, const uint32_t *words, size_t count);
 } OptimiserRequest;
 
-// False for an unknown flag, or if a pass fails.
-bool optimiser_run(const OptimiserRequest *request);
+typedef enum { OPTIMISER_DONE, OPTIMISER_BAD_FLAG, OPTIMISER_FAILED } OptimiserOutcome;
+
+OptimiserOutcome optimiser_run(const OptimiserRequest *request);
 
 #ifdef __cplusplus
 }

@@ -409,8 +409,8 @@ static void cover_pixels(const uint8_t *records, uint32_t stride, Point corners[
     }
     const double width = any ? high.x - low.x + 1 : 0, height = width * (high.y - low.y + 1);
     corners[0] = (Point){low.x - 0.5, low.y - 0.5};
-    corners[1] = (Point){corners[0].x + width, corners[0].y};
-    corners[2] = (Point){corners[0].x + width / 2, corners[0].y + height};
+    corners[2] = (Point){corners[0].x + width, corners[0].y};
+    corners[1] = (Point){corners[0].x + width / 2, corners[0].y + height};
 }
 
 static void store_float(uint8_t *memory, double value) {
@@ -505,7 +505,7 @@ bool quad_feed_create(Arena *arena, const Case *test_case, const Step *step, uin
 
     const uint32_t size = feed->viewport_size;
     for (uint32_t i = 0; one_triangle && i < TRIANGLE_VERTICES; i++)
-        store_position(vertices + i * record_size, 2.0 * size * (i == 1), 2.0 * size * (i == 2),
+        store_position(vertices + i * record_size, 2.0 * size * (i == 2), 2.0 * size * (i == 1),
                        step, size);
     for (uint32_t quad = 0; !one_triangle && quad < feed->instance_count; quad++)
         if (!fill_quad(step, inputs, leaves, feed, quad, vertices + quad * quad_size, record_size,

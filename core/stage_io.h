@@ -36,7 +36,7 @@ Words stage_capture(Arena *arena, const Shader *shader, const Step *step, StageL
                     uint32_t binding);
 
 // One instanced draw that gives each quad of a fragment step a primitive of its own. It needs no
-// vertex buffer, and clockwise triangles face the front.
+// vertex buffer, and counter-clockwise triangles face the front.
 typedef struct {
     Words vertex_shader; // its entry point is "main"
     Bytes buffer;        // the storage buffer that it reads, at `binding` of set 0

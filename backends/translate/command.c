@@ -166,7 +166,9 @@ Translator *command_open(Arena *arena, const char *description, Error *error) {
         .version = command_version(arena, command->words),
         .reads_glsl = reads_glsl,
         .takes_passes = strstr(description, "{passes}"),
-        .profile = profile_full(),
+        .profile = strcmp(basename(command->words.items[0]), "spirv-cross") == 0
+                       ? glsl_profile(strstr(description, "--es"))
+                       : profile_full(),
         .translate = translate,
     };
     return &command->base;

@@ -14,6 +14,15 @@ bool glsl_output_compile(Arena *arena, const Shader *shader, const char *glsl,
     translation->log = arena_printf(arena, "%s%s%s%.*s", translation->log ? translation->log : "",
                                     compiled ? "" : refusal.message, compiled ? "" : "\n",
                                     PROCESS_LOG_BYTES, glsl);
-    return compiled || fail(error, ERROR_INVALID, "its GLSL does not compile: %s",
-                            log_error_line(arena, refusal.message));
+    return compiled || fail(error, ERROR_INVALID, "its GLSL does not compile: %s", refusal.message);
+}
+
+Profile glsl_profile(bool es) {
+    Profile profile = profile_full();
+    memset(profile.float_modes, 0, sizeof profile.float_modes);
+    profile.features &= ~(uint32_t)(FEATURE_VARIABLE_POINTERS | FEATURE_DOT_PRODUCT);
+    if (es)
+        profile.features &= ~(uint32_t)(FEATURE_FLOAT64 | FEATURE_INT64 | FEATURE_INT64_ATOMICS |
+                                        FEATURE_DEVICE_ADDRESS);
+    return profile;
 }

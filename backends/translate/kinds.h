@@ -10,6 +10,8 @@ Translator *linked_spirv_opt_open(Arena *arena, Strings options, Error *error);
 Translator *linked_glslang_open(Arena *arena, Strings options, Error *error);
 Translator *linked_spirv_cross_open(Arena *arena, Strings options, Error *error);
 
+bool linked_spirv_opt_knows(const char *flag);
+
 // What a command prints for --help, asked of the words before its first placeholder; or "".
 const char *command_help(Arena *arena, const char *description);
 
@@ -21,6 +23,8 @@ bool passes_substitute(Arena *arena, Strings words, const char *passes, Strings 
 bool refusal_from_log(Arena *arena, const char *log, const char *fallback, Error *error);
 const char *log_error_line(Arena *arena, const char *log); // or NULL if it is blank
 
+// What a shader can use and still be said in GLSL.
+Profile glsl_profile(bool es);
 // Compiles the GLSL that a tool made of `shader`. Fails with ERROR_INVALID.
 bool glsl_output_compile(Arena *arena, const Shader *shader, const char *glsl,
                          Translation *translation, Error *error);

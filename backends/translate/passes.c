@@ -108,8 +108,7 @@ typedef struct {
 static void append_recipe_pass(void *context, const char *name) {
     const Expansion *expansion = context;
     const char *flag = arena_printf(expansion->arena, "--%s", name);
-    const OptimiserRequest known = {.flags = &flag, .flag_count = 1};
-    if (!lists_pass(expansion->skipped, flag) && optimiser_run(&known))
+    if (!lists_pass(expansion->skipped, flag) && linked_spirv_opt_knows(flag))
         append_flag(expansion->arena, expansion->text, flag);
 }
 
@@ -136,7 +135,7 @@ static bool tool_knows(Arena *arena, const char *help, const Pass *pass) {
     if (!*help) {
         const char *flag =
             pass->high ? arena_printf(arena, "%s=%u", pass->flag, pass->high) : pass->flag;
-        return optimiser_run(&(OptimiserRequest){.flags = &flag, .flag_count = 1});
+        return linked_spirv_opt_knows(flag);
     }
     const char *name = arena_strndup(arena, pass->flag, strcspn(pass->flag, "="));
     for (const char *at = help; (at = strstr(at, name)); at++)

@@ -1,13 +1,42 @@
 // Tells a linked library from a command, and opens either.
 #include "backends/translate/kinds.h"
 
+typedef struct {
+    const char *name;
+    Translator *(*open)(Arena *arena, Strings options, Error *error);
+} Linked;
+
+static const Linked linked[] = {
+    {"spirv-opt", linked_spirv_opt_open},
+    {"glslang", linked_glslang_open},
+    {"spirv-cross", linked_spirv_cross_open},
+};
+
+// A library's name, perhaps with options, but with no file for a command to work on.
+static const Linked *find_linked(const char *description) {
+    if (strstr(description, "{in}") || strstr(description, "{glsl}") ||
+        strstr(description, "{out}"))
+        return NULL;
+    const char *name = description + strspn(description, " \t");
+    const size_t length = strcspn(name, " \t");
+    for (size_t i = 0; i < COUNT_OF(linked); i++)
+        if (strlen(linked[i].name) == length && memcmp(linked[i].name, name, length) == 0)
+            return &linked[i];
+    return NULL;
+}
+
 bool translator_is_linked(const char *description) {
-    (void)description;
-    return false;
+    return find_linked(description) != NULL;
 }
 
 Translator *translator_open(Arena *arena, const char *description, Error *error) {
-    Translator *translator = command_open(arena, description, error);
+    const Linked *library = find_linked(description);
+    Translator *translator = NULL;
+    Strings words;
+    if (!library)
+        translator = command_open(arena, description, error);
+    else if (process_split(arena, description, &words, error))
+        translator = library->open(arena, (Strings){words.items + 1, words.count - 1, 0}, error);
     if (translator)
         translator->name = arena_strdup(arena, description);
     return translator;

@@ -9,11 +9,11 @@ static bool uses_addresses(const Job *job) {
     return module_has_capability(job->shader->module, SpvCapabilityPhysicalStorageBufferAddresses);
 }
 
-Span buffer_upload(Job *job, uint32_t resource) {
-    Span *span = &job->resources[resource].span;
-    if (!span->data)
-        *span = job_span(job, job->memory[resource].data, resource_at(job, resource)->data.size);
-    return *span;
+Slice buffer_upload(Job *job, uint32_t resource) {
+    Slice *slice = &job->resources[resource].slice;
+    if (!slice->data)
+        *slice = job_slice(job, job->memory[resource].data, resource_at(job, resource)->data.size);
+    return *slice;
 }
 
 void buffers_link_addresses(Job *job) {
@@ -39,28 +39,28 @@ static void unlink_addresses(const Job *job, uint8_t *data, size_t size) {
     const uint32_t count = job->test_case->resources.count;
     VkDeviceAddress lowest = UINT64_MAX, highest = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const Span *span = &job->resources[i].span;
-        lowest = span->data ? MIN(lowest, span->address) : lowest;
-        highest = MAX(highest, span->address + span->size);
+        const Slice *slice = &job->resources[i].slice;
+        lowest = slice->data ? MIN(lowest, slice->address) : lowest;
+        highest = MAX(highest, slice->address + slice->size);
     }
     for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
         const uint64_t value = scalar_load(SCALAR_U64, data + at);
         for (uint32_t i = 0; i < count && value >= lowest && value <= highest; i++) {
-            const Span *span = &job->resources[i].span;
-            if (span->data && value - span->address <= span->size)
+            const Slice *slice = &job->resources[i].slice;
+            if (slice->data && value - slice->address <= slice->size)
                 scalar_store(SCALAR_U64, data + at,
-                             device_address(i, (uint32_t)(value - span->address)));
+                             device_address(i, (uint32_t)(value - slice->address)));
         }
     }
 }
 
 void buffers_download(Job *job) {
     for (uint32_t i = 0; i < job->test_case->resources.count; i++) {
-        const Span *span = &job->resources[i].span;
-        if (!span->data)
+        const Slice *slice = &job->resources[i].slice;
+        if (!slice->data)
             continue;
-        memcpy(job->memory[i].data, span->data, span->size);
+        memcpy(job->memory[i].data, slice->data, slice->size);
         if (uses_addresses(job) && resource_at(job, i)->kind == RESOURCE_BUFFER)
-            unlink_addresses(job, job->memory[i].data, span->size);
+            unlink_addresses(job, job->memory[i].data, slice->size);
     }
 }

@@ -188,14 +188,14 @@ static VkDescriptorBufferInfo buffer_info(Job *job, const Binding *binding, bool
         uniform ? limits->minUniformBufferOffsetAlignment : limits->minStorageBufferOffsetAlignment;
     JOB_REQUIRE(job, binding->offset % alignment == 0,
                 "the device binds a buffer only at multiples of %lu bytes", alignment);
-    const Span span = buffer_upload(job, binding->resource);
+    const Slice slice = buffer_upload(job, binding->resource);
     const VkDeviceSize size = MAX(binding_size(job->test_case, binding), 1U);
     if (!uniform)
         JOB_LIMIT(job, size, maxStorageBufferRange);
     // Drivers fetch uniforms by whole vec4s, and give zero for one that the range cuts short.
     const VkDeviceSize range =
         uniform ? MIN((size + 15) & ~15UL, limits->maxUniformBufferRange) : size;
-    return (VkDescriptorBufferInfo){span.buffer, span.offset + binding->offset, range};
+    return (VkDescriptorBufferInfo){slice.buffer, slice.offset + binding->offset, range};
 }
 
 static VkDescriptorImageInfo image_info(Job *job, const Descriptor *descriptor,
@@ -214,8 +214,8 @@ static VkDescriptorImageInfo image_info(Job *job, const Descriptor *descriptor,
 static void write_element(Job *job, VkDescriptorSet set, const Descriptor *descriptor,
                           uint32_t element) {
     const VkDescriptorType type = descriptor->type;
-    VkDescriptorBufferInfo buffer = {descriptor->span.buffer, descriptor->span.offset,
-                                     descriptor->span.size};
+    VkDescriptorBufferInfo buffer = {descriptor->slice.buffer, descriptor->slice.offset,
+                                     descriptor->slice.size};
     VkDescriptorImageInfo image = {VK_NULL_HANDLE, descriptor->view, VK_IMAGE_LAYOUT_GENERAL};
     VkBufferView texels = VK_NULL_HANDLE;
     if (descriptor->variable) {
@@ -265,7 +265,7 @@ static VkDescriptorSet *allocate_sets(Job *job, const Descriptors *descriptors) 
 }
 
 static void push_constants(Job *job, const Descriptors *descriptors, Phase phase) {
-    const Span given = buffer_upload(job, job->step->push_constants);
+    const Slice given = buffer_upload(job, job->step->push_constants);
     uint8_t *values = arena_alloc(job->arena, descriptors->push_constant_size);
     memcpy(values, given.data, MIN(given.size, descriptors->push_constant_size));
     job->vk->CmdPushConstants(job_commands(job, phase), descriptors->layout, descriptors->stages, 0,

@@ -15,7 +15,7 @@ uint32_t leaves_location_count(StageLeaves leaves) {
     return count;
 }
 
-void draw_store_captured(Job *job, StageLeaves leaves, Span captured) {
+void draw_store_captured(Job *job, StageLeaves leaves, Slice captured) {
     const uint32_t size = job->shader->entry_point->output_record_size;
     const uint32_t stride = job->test_case->resources.items[job->step->outputs].lane_stride;
     uint8_t *records = job->memory[job->step->outputs].data;
@@ -160,7 +160,7 @@ static void create_pipeline(Job *job, Draw *draw) {
     const VkPipelineRasterizationStateCreateInfo rasterisation = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
         .rasterizerDiscardEnable = draw->stage_count == 1,
-        .frontFace = VK_FRONT_FACE_CLOCKWISE,
+        .frontFace = VK_FRONT_FACE_COUNTER_CLOCKWISE,
         .lineWidth = 1};
     const VkPipelineMultisampleStateCreateInfo multisample = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
@@ -213,7 +213,7 @@ void draw_compile(Job *job, Draw *draw) {
     create_pipeline(job, draw);
 }
 
-static VkImageView create_attachment(Job *job, const Draw *draw, VkFormat format, Span *pixels) {
+static VkImageView create_attachment(Job *job, const Draw *draw, VkFormat format, Slice *pixels) {
     const bool is_stencil = format == draw->stencil_format;
     const Image shape = {format, SpvDim2D, draw->width, draw->height, 1, draw->layers, 1, 1};
     const VkImage image = image_create(job, &shape,
@@ -223,7 +223,7 @@ static VkImageView create_attachment(Job *job, const Draw *draw, VkFormat format
     const VkImageAspectFlags aspect =
         is_stencil ? VK_IMAGE_ASPECT_STENCIL_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
     *pixels =
-        job_span(job, NULL, (size_t)draw->width * draw->height * (is_stencil ? 1 : COLOUR_BYTES));
+        job_slice(job, NULL, (size_t)draw->width * draw->height * (is_stencil ? 1 : COLOUR_BYTES));
     const VkBufferImageCopy region = {.bufferOffset = pixels->offset,
                                       .imageSubresource = {aspect, 0, draw->layers - 1, 1},
                                       .imageExtent = {draw->width, draw->height, 1}};

@@ -22,8 +22,8 @@ typedef struct {
     VkRenderPass render_pass;
     VkPipeline pipeline;
     // Set by draw_begin, and filled by the run: rows of pixels.
-    Span colour_pixels[MOST_COLOURS];
-    Span kept_pixels; // a byte each, nonzero where a fragment passed every test
+    Slice colour_pixels[MOST_COLOURS];
+    Slice kept_pixels; // a byte each, nonzero where a fragment passed every test
 } Draw;
 
 // The descriptors have no layout yet.
@@ -36,7 +36,7 @@ void draw_finish(Job *job);
 // The format of `count` components of a leaf's type, widened as core/stage_io.h says.
 VkFormat widened_format(Scalar scalar, uint32_t count);
 // Narrows captured leaves into the step's output records.
-void draw_store_captured(Job *job, StageLeaves leaves, Span captured);
+void draw_store_captured(Job *job, StageLeaves leaves, Slice captured);
 
 static inline uint32_t leaf_location(const StageLeaf *leaf) {
     return (leaf->offset - RECORD_LOCATIONS) / RECORD_LOCATION_BYTES;

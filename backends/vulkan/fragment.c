@@ -47,7 +47,7 @@ static bool capture_says_kept(const Job *job, const uint8_t *captured) {
            (!writes_mask || scalar_load(SCALAR_U32, captured + RECORD_SAMPLE_MASK) & 1);
 }
 
-static void store_outputs(Job *job, const Draw *draw, const Outputs *outputs, Span captured) {
+static void store_outputs(Job *job, const Draw *draw, const Outputs *outputs, Slice captured) {
     const Step *step = job->step;
     const EntryPoint *entry = job->shader->entry_point;
     const uint32_t stride = job->test_case->resources.items[step->outputs].lane_stride;
@@ -119,10 +119,10 @@ void run_fragments(Job *job) {
 
     job_begin_commands(job);
     Descriptor *added = &draw.descriptors.list.items[first_added];
-    added[0].span = job_span(job, feed.buffer.data, feed.buffer.size);
-    Span captured = {0};
+    added[0].slice = job_slice(job, feed.buffer.data, feed.buffer.size);
+    Slice captured = {0};
     if (outputs.captures)
-        captured = added[1].span = job_span(
+        captured = added[1].slice = job_slice(
             job, NULL, (size_t)draw.width * draw.height * shader->entry_point->output_record_size);
     draw_begin(job, &draw);
     job->vk->CmdDraw(job_commands(job, PHASE_WORK), feed.vertex_count, feed.instance_count, 0, 0);

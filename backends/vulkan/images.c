@@ -85,18 +85,19 @@ static void copy_levels(Job *job, uint32_t resource, Phase phase) {
     }
     for (uint32_t level = 0; level < shape->levels; level++) {
         const VkBufferImageCopy region = {
-            .bufferOffset = placed->span.offset + image_level_offset(shape, level),
+            .bufferOffset = placed->slice.offset + image_level_offset(shape, level),
             .imageSubresource = {aspect_of(shape->format), level, 0, shape->layers},
             .imageExtent = {image_level_extent(shape->width, level),
                             image_level_extent(shape->height, level),
                             image_level_extent(shape->depth, level)},
         };
         if (phase == PHASE_UPLOAD)
-            job->vk->CmdCopyBufferToImage(job_commands(job, phase), placed->span.buffer,
+            job->vk->CmdCopyBufferToImage(job_commands(job, phase), placed->slice.buffer,
                                           placed->image, VK_IMAGE_LAYOUT_GENERAL, 1, &region);
         else
             job->vk->CmdCopyImageToBuffer(job_commands(job, phase), placed->image,
-                                          VK_IMAGE_LAYOUT_GENERAL, placed->span.buffer, 1, &region);
+                                          VK_IMAGE_LAYOUT_GENERAL, placed->slice.buffer, 1,
+                                          &region);
     }
 }
 
@@ -155,11 +156,11 @@ VkBufferView texel_buffer_view(Job *job, uint32_t resource, bool storage) {
                     (storage ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
                              : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT),
                 "the device has no texel buffer of %s", format_name(job, shape->format));
-    const Span span = buffer_upload(job, resource);
+    const Slice slice = buffer_upload(job, resource);
     const VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
-                                         .buffer = span.buffer,
+                                         .buffer = slice.buffer,
                                          .format = shape->format,
-                                         .offset = span.offset,
+                                         .offset = slice.offset,
                                          .range = image_level_offset(shape, 1)};
     VkBufferView view;
     JOB_CREATE(job, BufferView, BUFFER_VIEW, &info, &view);

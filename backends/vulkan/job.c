@@ -119,7 +119,7 @@ static HostBuffer host_buffer_create(Job *job, VkDeviceSize size) {
     return host;
 }
 
-Span job_span(Job *job, const void *data, size_t size) {
+Slice job_slice(Job *job, const void *data, size_t size) {
     const VkDeviceSize padded = (size / SPAN_ALIGNMENT + 1) * SPAN_ALIGNMENT;
     HostBuffer host = job->device->scratch;
     VkDeviceSize offset = 0;
@@ -129,13 +129,13 @@ Span job_span(Job *job, const void *data, size_t size) {
     } else {
         host = host_buffer_create(job, padded);
     }
-    const Span span = {host.buffer, offset, size, host.data + offset, host.address + offset};
+    const Slice slice = {host.buffer, offset, size, host.data + offset, host.address + offset};
     const size_t copied = data ? size : 0;
     if (copied)
-        memcpy(span.data, data, copied);
-    memset(span.data + copied, 0, padded - copied);
-    LIST_PUSH(job->arena, &job->spans, span);
-    return span;
+        memcpy(slice.data, data, copied);
+    memset(slice.data + copied, 0, padded - copied);
+    LIST_PUSH(job->arena, &job->slices, slice);
+    return slice;
 }
 
 static void prepare_device(Job *job) {
@@ -202,16 +202,16 @@ static double run_phases(Job *job, Phase first, uint32_t count) {
     return seconds;
 }
 
-static uint8_t **save_spans(const Job *job) {
-    uint8_t **saved = NEW_ARRAY(job->arena, uint8_t *, job->spans.count);
-    for (uint32_t i = 0; i < job->spans.count; i++)
-        saved[i] = arena_copy(job->arena, job->spans.items[i].data, job->spans.items[i].size);
+static uint8_t **save_slices(const Job *job) {
+    uint8_t **saved = NEW_ARRAY(job->arena, uint8_t *, job->slices.count);
+    for (uint32_t i = 0; i < job->slices.count; i++)
+        saved[i] = arena_copy(job->arena, job->slices.items[i].data, job->slices.items[i].size);
     return saved;
 }
 
-static void restore_spans(const Job *job, uint8_t *const *saved) {
-    for (uint32_t i = 0; i < job->spans.count; i++)
-        memcpy(job->spans.items[i].data, saved[i], job->spans.items[i].size);
+static void restore_slices(const Job *job, uint8_t *const *saved) {
+    for (uint32_t i = 0; i < job->slices.count; i++)
+        memcpy(job->slices.items[i].data, saved[i], job->slices.items[i].size);
 }
 
 void job_submit(Job *job) {
@@ -219,17 +219,17 @@ void job_submit(Job *job) {
         job_barrier(job, phase);
         job_check(job, job->vk->EndCommandBuffer(job_commands(job, phase)), "vkEndCommandBuffer");
     }
-    uint8_t *const *before = job->options->repeats ? save_spans(job) : NULL;
+    uint8_t *const *before = job->options->repeats ? save_slices(job) : NULL;
     const double first = job->run_seconds = run_phases(job, PHASE_UPLOAD, PHASE_COUNT);
     if (!before)
         return;
-    uint8_t *const *after = save_spans(job);
+    uint8_t *const *after = save_slices(job);
     for (uint32_t i = 0; i < job->options->repeats; i++) {
-        restore_spans(job, before);
+        restore_slices(job, before);
         run_phases(job, PHASE_UPLOAD, 1);
         const double seconds = run_phases(job, PHASE_WORK, 1);
         job->run_seconds = MIN(job->run_seconds, seconds);
     }
-    restore_spans(job, after);
+    restore_slices(job, after);
     job->compile_seconds += first - job->run_seconds; // software drivers compile on first use
 }

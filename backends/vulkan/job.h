@@ -11,11 +11,11 @@ typedef struct {
     VkDeviceSize offset, size;
     uint8_t *data; // NULL if it has not been allocated
     VkDeviceAddress address;
-} Span;
+} Slice;
 
 // A resource of the case, on the device.
 typedef struct {
-    Span span; // its bytes; an image is copied from here, and back
+    Slice slice; // its bytes; an image is copied from here, and back
     VkImage image;
     VkImageUsageFlags usage; // of all that the step does with the image
 } DeviceResource;
@@ -37,7 +37,7 @@ typedef struct {
     Memory *memory;            // of the case; NULL when only compiling
     DeviceResource *resources; // one for each of the case's
     LIST(Owned) owned;
-    LIST(Span) spans;
+    LIST(Slice) slices;
     VkDeviceSize scratch_used;
     double compile_seconds, run_seconds;
     Bailout bailout;
@@ -59,20 +59,20 @@ void job_limit(Job *job, uint64_t needed, uint64_t limit, const char *name);
 
 VkDeviceMemory job_allocate_memory(Job *job, const VkMemoryRequirements *requirements);
 // Holds a copy of `data`, or zeros if that is NULL.
-Span job_span(Job *job, const void *data, size_t size);
+Slice job_slice(Job *job, const void *data, size_t size);
 void job_begin_commands(Job *job);
 VkCommandBuffer job_commands(const Job *job, Phase phase);
 // Makes every earlier write visible to all that follows, the host too.
 void job_barrier(const Job *job, Phase phase);
-// Runs the commands and waits. Afterwards the spans hold what the first run left.
+// Runs the commands and waits. Afterwards the slices hold what the first run left.
 void job_submit(Job *job);
 void job_destroy(Job *job);
 
 // buffers.c
-Span buffer_upload(Job *job, uint32_t resource); // once, however often called
+Slice buffer_upload(Job *job, uint32_t resource); // once, however often called
 // Uploads every buffer, since the shader may reach any, and gives them the device's addresses.
 void buffers_link_addresses(Job *job);
-// Copies the spans of resources back to the job's memory.
+// Copies the slices of resources back to the job's memory.
 void buffers_download(Job *job);
 
 // images.c
@@ -86,7 +86,7 @@ VkBufferView texel_buffer_view(Job *job, uint32_t resource, bool storage);
 VkSampler sampler_create(Job *job, const Sampler *sampler, bool compares, uint32_t image);
 VkFormatProperties format_properties(const Job *job, VkFormat format);
 
-// multisample.c: records the copy of a multisampled resource between its span and its image.
+// multisample.c: records the copy of a multisampled resource between its slice and its image.
 void multisample_copy(Job *job, uint32_t resource, Phase phase);
 
 // descriptors.c
@@ -96,7 +96,7 @@ typedef struct {
     const Variable *variable; // of a buffer or an image there, or else of a sampler
     bool compares;            // its sampler
     // With no variable, it is the backend's own, and holds one of these.
-    Span span;
+    Slice slice;
     VkImageView view;
 } Descriptor;
 

@@ -56,7 +56,7 @@ void multisample_copy(Job *job, uint32_t resource, Phase phase) {
         image_view_create(job, placed->image, views[format->size / 8].format,
                           VK_IMAGE_VIEW_TYPE_2D_ARRAY, VK_IMAGE_ASPECT_COLOR_BIT);
     descriptors_add(job, &descriptors, 0, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE)->view = view;
-    descriptors_add(job, &descriptors, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)->span = placed->span;
+    descriptors_add(job, &descriptors, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)->slice = placed->slice;
     descriptors_create_layout(job, &descriptors);
     job->vk->CmdBindPipeline(job_commands(job, phase), VK_PIPELINE_BIND_POINT_COMPUTE,
                              copy_pipeline(job, views[format->size / 8].glsl, format->size / 4U,

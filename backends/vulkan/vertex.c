@@ -48,7 +48,7 @@ static void describe_attributes(Job *job, StageLeaves inputs, uint32_t stride, D
 
 static void bind_attributes(Job *job, StageLeaves inputs, uint32_t stride) {
     const uint32_t lanes = job->step->extent[0], resource = job->step->inputs;
-    const Span vertices = job_span(job, NULL, (size_t)lanes * stride);
+    const Slice vertices = job_slice(job, NULL, (size_t)lanes * stride);
     const uint32_t record_size =
         resource == NONE ? 0 : job->test_case->resources.items[resource].lane_stride;
     for (uint32_t i = 0; i < inputs.count; i++) {
@@ -93,13 +93,13 @@ void run_vertices(Job *job) {
     const uint32_t lanes = job->step->extent[0];
     job_begin_commands(job);
     if (capture)
-        capture->span =
-            job_span(job, NULL, (size_t)lanes * shader->entry_point->output_record_size);
+        capture->slice =
+            job_slice(job, NULL, (size_t)lanes * shader->entry_point->output_record_size);
     if (inputs.count > 0)
         bind_attributes(job, inputs, stride);
     draw_begin(job, &draw);
     job->vk->CmdDraw(job_commands(job, PHASE_WORK), lanes, 1, 0, job->step->instance_index);
     draw_finish(job);
     if (capture)
-        draw_store_captured(job, outputs, capture->span);
+        draw_store_captured(job, outputs, capture->slice);
 }
