@@ -155,10 +155,11 @@ static Pass named_pass(const char *flag) {
     return pass;
 }
 
-static void pool_add(Arena *arena, PassPool *pool, Pass pass) {
+static void pool_add(Arena *arena, PassPool *pool, const char *help, Pass pass) {
     if (lists_pass(pool->skipped, pass.flag))
         return;
-    if (pass.after && lists_pass(pool->skipped, pass.after))
+    if (pass.after && (lists_pass(pool->skipped, pass.after) ||
+                       !tool_knows(arena, help, &(Pass){.flag = pass.after})))
         pass.after = NULL;
     if (is_recipe(pass.flag))
         LIST_PUSH(arena, &pool->recipes, pass);
@@ -183,11 +184,11 @@ static bool fill_pool(Arena *arena, PassPool *pool, const char *help, Strings na
         const Pass pass = named_pass(named.items[i]);
         if (!tool_knows(arena, help, &pass))
             return fail(error, ERROR_INPUT, "--passes: the tool has no pass %s", pass.flag);
-        pool_add(arena, pool, pass);
+        pool_add(arena, pool, help, pass);
     }
     for (size_t i = 0; named.count == 0 && i < COUNT_OF(safe_passes); i++)
         if (tool_knows(arena, help, &safe_passes[i]))
-            pool_add(arena, pool, safe_passes[i]);
+            pool_add(arena, pool, help, safe_passes[i]);
     return pool->recipes.count + pool->singles.count > 0 ||
            fail(error, ERROR_INPUT, "no pass is left for {passes} to become");
 }
