@@ -1,0 +1,123 @@
+// The Vulkan backend against the reference, on whichever software drivers are installed.
+#include "corpus/load.h"
+#include "harness/check.h"
+#include "harness/prepare.h"
+#include "tests/support/support.h"
+
+enum { DRAWS = 3 };
+
+static Target *open_driver(const char *backend, const char *setting, bool compile_only) {
+    TargetSpec spec = {.backend = backend, .compile_only = compile_only, .timeout = 60};
+    if (setting)
+        LIST_PUSH(test_arena(), &spec.env, setting);
+    Error error;
+    Target *target = target_open(test_arena(), &spec, ISOLATE_ALL, &error);
+    if (!target)
+        cr_skip_test("%s", error.message);
+    return target;
+}
+
+static Prepared prepare_file(const char *path, const Target *target, uint32_t attempt) {
+    LoadedList loaded = {0};
+    Case drawn;
+    Prepared prepared;
+    bool drew;
+    Error error = {0};
+    const PrepareOptions options = prepare_options_for(target);
+    const DrawOptions draw = {.attempt = attempt, .tameness = TAME_SOME};
+    cr_assert(
+        load_file(test_arena(), path, &(LoadOptions){0}, &loaded, &error) &&
+            (error = loaded.items[0].error).kind == ERROR_NONE &&
+            inputs_draw(test_arena(), &loaded.items[0].test_case, &draw, &drawn, &drew, &error) &&
+            prepare_frozen(test_arena(), &drawn, &options, &prepared, &error),
+        "%s: %s", path, error.message);
+    return prepared;
+}
+
+// `beyond` names the shaders that the driver may lack a feature for.
+static void run_every_shader(Target *target, const char *beyond, uint32_t draws) {
+    const char *folder = test_source_path("tests/vulkan/shaders");
+    Strings files = {0};
+    cr_assert(folder_list(test_arena(), folder, &files, &(Error){0}) && files.count > 0);
+    for (uint32_t i = 0; i < files.count; i++) {
+        const char *name = files.items[i];
+        for (uint32_t attempt = 0; attempt < draws; attempt++) {
+            const Prepared prepared =
+                prepare_file(path_join(test_arena(), folder, name), target, attempt);
+            Evidence evidence;
+            const Verdict verdict = check(test_arena(), &prepared, target, &evidence);
+            const char *log = evidence.observation.log;
+            cr_expect(verdict.kind == VERDICT_AGREE ||
+                          (verdict.kind == VERDICT_UNSUPPORTED && strstr(beyond, name)),
+                      "%s, draw %u: %s: %s", name, attempt, verdict_name(verdict.kind),
+                      verdict.message ? verdict.message : "");
+            cr_expect(!log || !strstr(log, "Validation Error"), "%s: %s", name, log);
+        }
+    }
+    target_close(target);
+}
+
+Test(driver, lavapipe_agrees_and_the_validation_layers_are_silent) {
+    run_every_shader(
+        open_driver("vulkan:llvmpipe", "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", false),
+        "narrow.frag narrow.vert", DRAWS);
+}
+
+Test(driver, swiftshader_agrees) {
+    run_every_shader(open_driver("vulkan:swiftshader", NULL, false),
+                     "narrow.frag narrow.vert wide.vert multisample.comp", DRAWS);
+}
+
+Test(driver, radv_compiles_without_its_hardware) {
+    run_every_shader(open_driver("vulkan:radv", "RADV_FORCE_FAMILY=navi21", true), "", 1);
+}
+
+Test(driver, a_device_without_hardware_is_never_judged_on_values) {
+    Target *target = open_driver("vulkan:radv", "RADV_FORCE_FAMILY=navi21", false);
+    const Prepared prepared =
+        prepare_file(test_source_path("tests/vulkan/shaders/views.vert"), target, 0);
+    const Verdict verdict = check(test_arena(), &prepared, target, NULL);
+    cr_expect(verdict.kind == VERDICT_UNSUPPORTED && strstr(verdict.message, "--compile-only"));
+    target_close(target);
+}
+
+Test(driver, a_shader_beyond_a_limit_is_unsupported) {
+    Target *target = open_driver("vulkan:llvmpipe", NULL, false);
+    const char *path = test_file("a.comp", "#version 450\n"
+                                           "layout(set = 40, binding = 0) buffer B { uint x; };\n"
+                                           "void main() { x = 1; }\n");
+    const Prepared prepared = prepare_file(path, target, 0);
+    const Verdict verdict = check(test_arena(), &prepared, target, NULL);
+    cr_expect(verdict.kind == VERDICT_UNSUPPORTED &&
+              strstr(verdict.message, "maxBoundDescriptorSets"));
+    target_close(target);
+}
+
+Test(driver, repeats_leave_the_results_of_one_run) {
+    Target *target = open_driver("vulkan:llvmpipe", NULL, false);
+    const Prepared prepared =
+        prepare_file(test_source_path("tests/vulkan/shaders/resources.comp"), target, 0);
+    const Case *test_case = &prepared.test_case;
+    Observation observation;
+    Error error;
+    cr_assert(target->backend->run(target->backend, test_arena(), test_case,
+                                   &(RunOptions){.timeout = 60, .repeats = 3}, &observation,
+                                   &error));
+    for (uint32_t i = 0; i < test_case->resources.count; i++)
+        cr_expect_arr_eq(observation.memory[i].data, prepared.prediction.memory[i].data,
+                         test_case->resources.items[i].data.size);
+    cr_expect(observation.compile_seconds > 0 && observation.run_seconds > 0);
+    target_close(target);
+}
+
+Test(driver, one_that_is_not_there_is_named) {
+    const char *const backends[][2] = {{"vulkan:no-such-gpu", "Vulkan"},
+                                       {"vulkan:missing.json", "missing.json"}};
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        Error error;
+        cr_expect_null(target_open(test_arena(), &(TargetSpec){.backend = backends[i][0]},
+                                   ISOLATE_ALL, &error));
+        cr_expect(error.kind == ERROR_INPUT && strstr(error.message, backends[i][1]), "%s",
+                  error.message);
+    }
+}

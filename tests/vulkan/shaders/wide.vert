@@ -1,0 +1,7 @@
+#version 450
+layout(location = 0) in uvec4 bits;
+layout(location = 0) out dvec3 wide;
+
+void main() {
+    wide = dvec3(bits.xyz & 0xffffu);
+}
