@@ -61,8 +61,10 @@ static const Pass safe_passes[] = {
     {.flag = "--wrap-opkill"},
 };
 
+typedef LIST(Pass) Passes;
+
 struct PassPool {
-    LIST(Pass) recipes, singles;
+    Passes recipes, singles;
     Strings skipped;
 };
 
@@ -203,6 +205,22 @@ const PassPool *pass_pool_create(Arena *arena, const char *description, const ch
         names_passes |= !is_recipe(safe_passes[i].flag) && strstr(help, safe_passes[i].flag);
     return fill_pool(arena, pool, names_passes ? help : "", parse_flags(arena, only), error) ? pool
                                                                                              : NULL;
+}
+
+static Passes passes_in_both(Arena *arena, Passes first, Passes second) {
+    Passes both = {0};
+    for (uint32_t i = 0; i < first.count; i++)
+        for (uint32_t j = 0; j < second.count; j++)
+            if (strcmp(first.items[i].flag, second.items[j].flag) == 0)
+                LIST_PUSH(arena, &both, first.items[i]);
+    return both;
+}
+
+const PassPool *pass_pool_intersect(Arena *arena, const PassPool *first, const PassPool *second) {
+    PassPool *pool = NEW(arena, PassPool);
+    *pool = (PassPool){passes_in_both(arena, first->recipes, second->recipes),
+                       passes_in_both(arena, first->singles, second->singles), first->skipped};
+    return pool->recipes.count + pool->singles.count > 0 ? pool : first;
 }
 
 static void draw_recipe(Arena *arena, const PassPool *pool, Random *random, Text *text) {

@@ -41,6 +41,8 @@ typedef struct PassPool PassPool;
 // `only` and `skip` are the values of --passes and --skip-passes, or NULL.
 const PassPool *pass_pool_create(Arena *arena, const char *description, const char *only,
                                  const char *skip, Error *error);
+// The passes of the first that the second has too; or the first, if they share none.
+const PassPool *pass_pool_intersect(Arena *arena, const PassPool *first, const PassPool *second);
 const char *pass_pool_draw(Arena *arena, const PassPool *pool, Random *random);
 // The same list with -O, -Os and --legalize-hlsl written out as single passes.
 const char *passes_expand(Arena *arena, const char *passes);

@@ -43,6 +43,15 @@ Test(passes, come_only_from_the_help_of_a_command) {
     cr_expect_not(strstr(all, "--loop-unroll ") || strstr(all, "-O") || strstr(all, "ssa-rewrite"));
 }
 
+Test(passes, two_pools_draw_what_they_share) {
+    Error error;
+    const PassPool *shared = pass_pool_intersect(
+        test_arena(), pass_pool_create(test_arena(), "spirv-opt", "O,ccp,vector-dce", NULL, &error),
+        pass_pool_create(test_arena(), "spirv-opt", "Os,ccp", NULL, &error));
+    for (uint64_t seed = 0; seed < 50; seed++)
+        cr_expect_str_eq(pass_pool_draw(test_arena(), shared, &(Random){seed}), "--ccp");
+}
+
 Test(passes, a_misspelt_name_is_an_error) {
     Error error;
     cr_expect_null(pass_pool_create(test_arena(), "spirv-opt", "cpp", NULL, &error));
