@@ -36,6 +36,9 @@ Translator *translator_open(Arena *arena, const char *description, Error *error)
 // Whether it runs in the caller's process, and so can take it down. A command cannot.
 bool translator_is_linked(const char *description);
 
+// Makes a compiler that the program links a value of --via, by its name. It must stay alive.
+void translator_register(Translator *translator);
+
 // The spirv-opt flags that {passes} may become for one tool.
 typedef struct PassPool PassPool;
 // `only` and `skip` are the values of --passes and --skip-passes, or NULL.
