@@ -14,8 +14,11 @@ static Outputs plan_outputs(Job *job, Draw *draw) {
     Outputs outputs = {0};
     for (uint32_t i = 0; i < leaves.count; i++) {
         const StageLeaf *leaf = &leaves.items[i];
-        if (leaf->builtin ||
-            module_decoration(shader->module, leaf->variable->id, NONE, SpvDecorationIndex, 0)) {
+        const bool is_second_source =
+            module_decoration(shader->module, leaf->variable->id, NONE, SpvDecorationIndex, 0);
+        JOB_REQUIRE(job, !is_second_source || job->device->features.core.features.dualSrcBlend,
+                    "the device lacks dualSrcBlend");
+        if (leaf->builtin || is_second_source) {
             LIST_PUSH(job->arena, &outputs.captured, *leaf);
             continue;
         }

@@ -65,7 +65,7 @@ Test(driver, lavapipe_agrees_and_the_validation_layers_are_silent) {
 
 Test(driver, swiftshader_agrees) {
     run_every_shader(open_driver("vulkan:swiftshader", NULL, false),
-                     "narrow.frag narrow.vert wide.vert multisample.comp", DRAWS);
+                     "narrow.frag narrow.vert wide.vert captured.frag", DRAWS);
 }
 
 Test(driver, radv_compiles_without_its_hardware) {

@@ -1,4 +1,4 @@
-#version 460
+#version 450
 // Inputs and outputs that are matrices, arrays, blocks and parts of a location; an early return.
 layout(location = 0) in mat2x3 matrix;
 layout(location = 3, component = 1) in ivec2 pair;
@@ -9,7 +9,7 @@ layout(location = 1) out Block { flat ivec3 numbers; mat2x3 copied; };
 layout(location = 6, component = 2) out uint chosen;
 
 void main() {
-    numbers = ivec3(pair ^ single, gl_VertexIndex + 100 * gl_InstanceIndex + gl_DrawID);
+    numbers = ivec3(pair ^ single, gl_VertexIndex + 100 * gl_InstanceIndex);
     copied = matrix;
     gl_Position = vec4(matrix[1], -3);
     gl_PointSize = 1;

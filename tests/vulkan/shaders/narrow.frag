@@ -1,5 +1,5 @@
 #version 450
-#extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
 layout(location = 0) flat in f16vec2 halves;
 layout(location = 1) flat in i16vec2 shorts;
 layout(location = 0) out f16vec2 same_halves;
