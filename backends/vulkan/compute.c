@@ -54,6 +54,7 @@ void run_compute(Job *job) {
     buffers_link_addresses(job);
     const VkCommandBuffer commands = job_commands(job, PHASE_WORK);
     job->vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    descriptors_fill(job, &descriptors);
     descriptors_bind(job, &descriptors, PHASE_WORK);
     job->vk->CmdDispatch(commands, job->step->extent[0], job->step->extent[1],
                          job->step->extent[2]);

@@ -272,22 +272,27 @@ static void push_constants(Job *job, const Descriptors *descriptors, Phase phase
                               descriptors->push_constant_size, values);
 }
 
-void descriptors_bind(Job *job, const Descriptors *descriptors, Phase phase) {
-    if (descriptors->push_constant_size > 0)
-        push_constants(job, descriptors, phase);
+void descriptors_fill(Job *job, Descriptors *descriptors) {
     if (descriptors->set_count == 0)
         return;
-    const VkDescriptorSet *sets = allocate_sets(job, descriptors);
+    descriptors->sets = allocate_sets(job, descriptors);
     for (uint32_t i = 0; i < descriptors->list.count; i++)
         note_image_usage(job, &descriptors->list.items[i]);
     for (uint32_t i = 0; i < descriptors->list.count; i++) {
         const Descriptor *descriptor = &descriptors->list.items[i];
         for (uint32_t element = 0; element < descriptor->count; element++)
-            write_element(job, sets[descriptor->set], descriptor, element);
+            write_element(job, descriptors->sets[descriptor->set], descriptor, element);
     }
-    job->vk->CmdBindDescriptorSets(job_commands(job, phase),
-                                   descriptors->stages == VK_SHADER_STAGE_COMPUTE_BIT
-                                       ? VK_PIPELINE_BIND_POINT_COMPUTE
-                                       : VK_PIPELINE_BIND_POINT_GRAPHICS,
-                                   descriptors->layout, 0, descriptors->set_count, sets, 0, NULL);
+}
+
+void descriptors_bind(Job *job, const Descriptors *descriptors, Phase phase) {
+    if (descriptors->push_constant_size > 0)
+        push_constants(job, descriptors, phase);
+    if (descriptors->set_count == 0)
+        return;
+    job->vk->CmdBindDescriptorSets(
+        job_commands(job, phase),
+        descriptors->stages == VK_SHADER_STAGE_COMPUTE_BIT ? VK_PIPELINE_BIND_POINT_COMPUTE
+                                                           : VK_PIPELINE_BIND_POINT_GRAPHICS,
+        descriptors->layout, 0, descriptors->set_count, descriptors->sets, 0, NULL);
 }

@@ -148,8 +148,7 @@ static void create_render_pass(Job *job, Draw *draw) {
 static void create_pipeline(Job *job, Draw *draw) {
     const VkPipelineInputAssemblyStateCreateInfo assembly = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology =
-            draw->points ? VK_PRIMITIVE_TOPOLOGY_POINT_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+        .topology = draw->topology};
     const float size = (float)draw->viewport_size;
     const VkPipelineViewportStateCreateInfo viewport = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
@@ -236,8 +235,7 @@ static VkImageView create_attachment(Job *job, const Draw *draw, VkFormat format
 void draw_begin(Job *job, Draw *draw) {
     const VkCommandBuffer commands = job_commands(job, PHASE_WORK);
     buffers_link_addresses(job);
-    job->vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, draw->pipeline);
-    descriptors_bind(job, &draw->descriptors, PHASE_WORK);
+    descriptors_fill(job, &draw->descriptors);
 
     LIST(VkImageView) views = {0};
     for (uint32_t i = 0; i < draw->colour_count; i++)
@@ -268,6 +266,9 @@ void draw_begin(Job *job, Draw *draw) {
     };
     JOB_CREATE(job, Framebuffer, FRAMEBUFFER, &framebuffer, &begin.framebuffer);
     job->vk->CmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    // Not earlier, since a multiview subpass starts with nothing bound.
+    job->vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, draw->pipeline);
+    descriptors_bind(job, &draw->descriptors, PHASE_WORK);
 }
 
 void draw_finish(Job *job) {

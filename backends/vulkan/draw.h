@@ -12,7 +12,7 @@ typedef struct {
     VkPipelineShaderStageCreateInfo stages[2];
     uint32_t stage_count; // with 1, nothing is rasterised
     VkPipelineVertexInputStateCreateInfo vertex_input;
-    bool points;
+    VkPrimitiveTopology topology;
     uint32_t width, height, viewport_size;
     VkFormat colours[MOST_COLOURS]; // by location; VK_FORMAT_UNDEFINED if it has no attachment
     uint32_t colour_count;

@@ -101,7 +101,8 @@ void run_fragments(Job *job) {
         .descriptors =
             descriptors_find(job, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT),
         .stage_count = 2,
-        .points = feed.points,
+        .topology =
+            feed.points ? VK_PRIMITIVE_TOPOLOGY_POINT_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
         .width = job->step->extent[0],
         .height = job->step->extent[1],
         .viewport_size = feed.viewport_size,

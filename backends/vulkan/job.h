@@ -104,6 +104,7 @@ typedef struct {
     LIST(Descriptor) list;
     VkShaderStageFlags stages;
     VkDescriptorSetLayout *set_layouts;
+    VkDescriptorSet *sets;
     uint32_t set_count, push_constant_size;
     VkPipelineLayout layout;
 } Descriptors;
@@ -114,7 +115,9 @@ Descriptors descriptors_find(Job *job, VkShaderStageFlags stages);
 Descriptor *descriptors_add(Job *job, Descriptors *descriptors, uint32_t binding,
                             VkDescriptorType type);
 void descriptors_create_layout(Job *job, Descriptors *descriptors);
-// Uploads what they refer to, and records their binding and the push constants.
+// Uploads what they refer to, and makes the sets.
+void descriptors_fill(Job *job, Descriptors *descriptors);
+// Records the binding of the sets, and the push constants.
 void descriptors_bind(Job *job, const Descriptors *descriptors, Phase phase);
 // What an element of the descriptor holds. One that the step leaves out repeats another.
 const Binding *descriptor_binding(const Job *job, const Descriptor *descriptor, uint32_t element);

@@ -61,6 +61,7 @@ void multisample_copy(Job *job, uint32_t resource, Phase phase) {
     job->vk->CmdBindPipeline(job_commands(job, phase), VK_PIPELINE_BIND_POINT_COMPUTE,
                              copy_pipeline(job, views[format->size / 8].glsl, format->size / 4U,
                                            shape->samples, phase, descriptors.layout));
+    descriptors_fill(job, &descriptors);
     descriptors_bind(job, &descriptors, phase);
     job->vk->CmdDispatch(job_commands(job, phase), shape->width, shape->height, shape->layers);
 }

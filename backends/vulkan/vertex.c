@@ -63,6 +63,13 @@ static void bind_attributes(Job *job, StageLeaves inputs, uint32_t stride) {
                                   &vertices.offset);
 }
 
+// Every vertex must be part of a primitive, and points would need the shader to write a size.
+static VkPrimitiveTopology choose_topology(uint32_t lanes) {
+    if (lanes == 1)
+        return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+    return lanes % 2 ? VK_PRIMITIVE_TOPOLOGY_LINE_STRIP : VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+}
+
 void run_vertices(Job *job) {
     const Shader *shader = job->shader;
     JOB_REQUIRE(job, job->device->profile.features & FEATURE_VERTEX_STORES,
@@ -73,7 +80,7 @@ void run_vertices(Job *job) {
     const uint32_t stride = leaves_location_count(inputs) * RECORD_LOCATION_BYTES;
     Draw draw = {.descriptors = descriptors_find(job, VK_SHADER_STAGE_VERTEX_BIT),
                  .stage_count = 1,
-                 .points = true,
+                 .topology = choose_topology(job->step->extent[0]),
                  .width = 1,
                  .height = 1,
                  .viewport_size = 1};
@@ -95,9 +102,9 @@ void run_vertices(Job *job) {
     if (capture)
         capture->slice =
             job_slice(job, NULL, (size_t)lanes * shader->entry_point->output_record_size);
+    draw_begin(job, &draw);
     if (inputs.count > 0)
         bind_attributes(job, inputs, stride);
-    draw_begin(job, &draw);
     job->vk->CmdDraw(job_commands(job, PHASE_WORK), lanes, 1, 0, job->step->instance_index);
     draw_finish(job);
     if (capture)
