@@ -24,6 +24,14 @@ bool finding_state_parse(const char *name, FindingState *state, Error *error) {
                 "'%s' is no state: a finding is new, confirmed, ignored, fixed or regressed", name);
 }
 
+bool finding_verdict_parse(const char *name, VerdictKind *kind, Error *error) {
+    return (verdict_from_name(name, kind) && verdict_is_finding(*kind)) ||
+           fail(error, ERROR_INPUT,
+                "'%s' is not a finding's verdict: mismatch, weakened, invalid, rejected, crash or "
+                "timeout",
+                name);
+}
+
 bool finding_state_is_open(FindingState state) {
     return state == FINDING_NEW || state == FINDING_REGRESSED;
 }

@@ -113,7 +113,7 @@ typedef LIST(Sighting) Sightings;
 typedef struct {
     double at;
     FindingState state;
-    const char *command; // "mark" or "replay"
+    const char *command; // "mark", or "replay on" and the target's version
     const char *note;    // or NULL
 } StateChange;
 
@@ -130,6 +130,7 @@ typedef LIST(SweepRecord) SweepRecords;
 
 const char *finding_state_name(FindingState state);
 bool finding_state_parse(const char *name, FindingState *state, Error *error);
+bool finding_verdict_parse(const char *name, VerdictKind *kind, Error *error);
 // Whether it waits for a person: new or regressed.
 bool finding_state_is_open(FindingState state);
 

@@ -7,7 +7,6 @@
 #include "harness/campaign/stop.h"
 #include "harness/signature.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static const double BATCH_AIM_SECONDS = 0.1, WAIT_SECONDS = 0.1;
@@ -144,16 +143,16 @@ static void note_lost(Campaign *campaign, uint64_t count, const char *why) {
     campaign->result->lost += count;
 }
 
-static const char *seed_name(const Campaign *campaign, uint64_t position) {
-    return arena_printf(campaign->scratch, "seed %" PRIu64,
-                        assignment_seed(&campaign->assignment, position));
+static const char *name_at(const Campaign *campaign, uint64_t position) {
+    return seed_name(campaign->scratch, &campaign->assignment.recipe,
+                     assignment_seed(&campaign->assignment, position));
 }
 
 // The case that kills every worker is found by halving its batch.
 static void split_fatal_batch(Campaign *campaign, Task batch, const Error *death) {
     if (batch.count == 1) {
         note_lost(campaign, 1,
-                  arena_printf(campaign->scratch, "%s: %s", seed_name(campaign, batch.position),
+                  arena_printf(campaign->scratch, "%s: %s", name_at(campaign, batch.position),
                                death->message));
         campaign->result->run.cases++;
         return;
@@ -213,7 +212,7 @@ static void take_batch(Campaign *campaign, Task batch, Completion *done) {
 
 static bool enter(Campaign *campaign, const Task *task, const Diagnosis *diagnosis, Error *error) {
     return ledger_enter(campaign->ledger, campaign->scratch, task->target,
-                        seed_name(campaign, task->position), diagnosis, error);
+                        name_at(campaign, task->position), diagnosis, error);
 }
 
 // For a failure that no worker will say more about.
@@ -405,7 +404,7 @@ bool campaign_run(Arena *arena, const CampaignOptions *options, CampaignResult *
     if (!records)
         return false;
     *result =
-        (CampaignResult){.run = {.command = "fuzz",
+        (CampaignResult){.run = {.command = options->recipe.artifacts.count ? "libfuzzer" : "fuzz",
                                  .first_seed = options->seed,
                                  .next_seed = options->seed,
                                  .shard = options->shard,

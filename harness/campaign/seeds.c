@@ -1,6 +1,8 @@
 // Generates and prepares the case of a seed.
 #include "harness/campaign/seeds.h"
 
+#include <inttypes.h>
+
 bool recipe_set_stages(Recipe *recipe, const char *name, Error *error) {
     for (Stage stage = 0; name && stage < STAGE_OTHER; stage++)
         if (strcmp(name, stage_name(stage)) == 0)
@@ -34,19 +36,43 @@ static bool take_same_cases(const Target *a, const Target *b) {
            a->spec.tolerance.ulp == b->spec.tolerance.ulp;
 }
 
-bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *target,
-               SeedCase *out, Error *error) {
+const char *seed_name(Arena *arena, const Recipe *recipe, uint64_t seed) {
+    return recipe->artifacts.count ? recipe->artifacts.items[seed]
+                                   : arena_printf(arena, "seed %" PRIu64, seed);
+}
+
+// From the bytes, or with none from the seed.
+static bool make_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Bytes *bytes,
+                      const Target *target, SeedCase *out, Error *error) {
     if (!out->made_for || !take_same_cases(out->made_for, target)) {
         const GenerateOptions generate = recipe_options(recipe, target);
         const PrepareOptions prepare = prepare_options_for(target);
+        const Choices choices = bytes ? choices_from_bytes(arena, *bytes) : (Choices){0};
         Case generated;
         out->made_for = NULL;
-        if (!generate_from_seed(arena, seed, &generate, &generated, error) ||
+        if (!(bytes ? generate_from_choices(arena, &choices, &generate, &generated, NULL, error)
+                    : generate_from_seed(arena, seed, &generate, &generated, error)) ||
             !prepare_generated(arena, &generated, &prepare, &out->prepared, error))
             return false;
         out->made_for = target;
     }
     out->prepared.test_case.passes = NULL;
     target_draw_passes(arena, target, &out->prepared.test_case);
+    return true;
+}
+
+bool bytes_case(Arena *arena, Bytes bytes, const Target *target, SeedCase *out, Error *error) {
+    return make_case(arena, &(Recipe){0}, 0, &bytes, target, out, error);
+}
+
+bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *target,
+               SeedCase *out, Error *error) {
+    if (!recipe->artifacts.count)
+        return make_case(arena, recipe, seed, NULL, target, out, error);
+    Bytes bytes;
+    if (!file_read(arena, recipe->artifacts.items[seed], &bytes, error) ||
+        !bytes_case(arena, bytes, target, out, error))
+        return false;
+    out->prepared.test_case.name = recipe->artifacts.items[seed];
     return true;
 }

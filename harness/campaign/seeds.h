@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t stages, instructions; // as in GenerateOptions
     OpSet avoided;
+    Strings artifacts; // if there are any, seed N stands for the bytes of the Nth of these files
 } Recipe;
 
 // `name` is the value of --stage, or NULL for all.
@@ -24,3 +25,6 @@ typedef struct {
 // seed's case for an earlier target. Failure is a fault of shdiff's.
 bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *target,
                SeedCase *out, Error *error);
+// The same for a fuzzer's bytes.
+bool bytes_case(Arena *arena, Bytes bytes, const Target *target, SeedCase *out, Error *error);
+const char *seed_name(Arena *arena, const Recipe *recipe, uint64_t seed); // "seed 17", or a file

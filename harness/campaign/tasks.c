@@ -4,8 +4,6 @@
 #include "harness/campaign/steering.h"
 #include "harness/check.h"
 
-#include <inttypes.h>
-
 enum {
     BATCH_SECONDS = 1,
     // Coverage is measured on the first cases, and on one in so many of the rest.
@@ -102,8 +100,8 @@ static void check_position(Batch *batch, const Task *task, uint64_t position) {
         Error error;
         if (!seed_case(batch->scratch, &recipe, seed, batch->targets[i], &made, &error)) {
             result->lost++;
-            result->why_lost =
-                arena_printf(batch->lasting, "seed %" PRIu64 ": %s", seed, error.message);
+            result->why_lost = arena_printf(
+                batch->lasting, "%s: %s", seed_name(batch->scratch, &recipe, seed), error.message);
             break;
         }
         const Case *test_case = &made.prepared.test_case;

@@ -142,6 +142,17 @@ bool store_finding(Store *store, Arena *arena, const char *name, Finding *findin
                  store->path, name));
 }
 
+bool store_findings_named(Store *store, Arena *arena, const Strings *names, Findings *findings,
+                          Error *error) {
+    if (!names->count)
+        return store_findings(store, arena, findings, error);
+    *findings = (Findings){NEW_ARRAY(arena, Finding, names->count), names->count, names->count};
+    for (uint32_t i = 0; i < names->count; i++)
+        if (!store_finding(store, arena, names->items[i], &findings->items[i], error))
+            return false;
+    return true;
+}
+
 static Mismatches read_mismatches(Store *store, Arena *arena, int64_t case_id, const char *site) {
     Rows rows = QUERY(store,
                       "SELECT lane, x, y, place, operands, resource, byte_offset, store,"

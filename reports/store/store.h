@@ -23,6 +23,9 @@ void store_close(Store *store); // NULL is ignored
 bool store_findings(Store *store, Arena *arena, Findings *findings, Error *error);
 // `name` is what a user typed: an id or a signature.
 bool store_finding(Store *store, Arena *arena, const char *name, Finding *finding, Error *error);
+// Each of those names; or all, if there are none.
+bool store_findings_named(Store *store, Arena *arena, const Strings *names, Findings *findings,
+                          Error *error);
 
 typedef enum {
     CASE_SMALLEST, // reduced, if the finding has been
