@@ -144,23 +144,29 @@ static void add_lane(Search *search, const Round *round, const TraceEvent *event
     added->operands = operands_in_lane(search, round, lane, event);
 }
 
-// The last branch with a choice that the lane took before an event, or NONE.
-static uint32_t branch_before(const Search *search, uint32_t event) {
+// The branch that kept the target from an event: the last with a choice since the lane's last
+// probed value, or else the last of all.
+static uint32_t branch_before(const Search *search, const Round *round, uint32_t event) {
     const Module *const module = search->module;
     const Block *entered = NULL;
+    uint32_t last = NONE;
+    bool on_track = false;
     for (uint32_t e = event; e-- > 0;) {
-        const Instruction *const label =
-            &module->instructions[search->trace.events.items[e].instruction];
-        if (label->op != OP_Label)
+        const uint32_t index = search->trace.events.items[e].instruction;
+        on_track |= round->by_instruction[index] != NULL;
+        if (module->instructions[index].op != OP_Label)
             continue;
-        const Block *const block = module_block(module, label->result);
+        const Block *const block = module_block(module, module->instructions[index].result);
         if (entered && entered->function != block->function)
             continue;
         if (entered && instruction_target_count(module, &module->instructions[block->last]) > 1)
             return block->last;
+        last = entered && last == NONE ? block->last : last;
+        if (on_track)
+            break;
         entered = block;
     }
-    return NONE;
+    return last;
 }
 
 static bool was_not_reached(const Round *round, const Cell *cell) {
@@ -170,7 +176,8 @@ static bool was_not_reached(const Round *round, const Cell *cell) {
 
 static void blame(Search *search, const Round *round, uint32_t index, const Cell *cell) {
     const TraceEvent *const event = &search->trace.events.items[index];
-    const uint32_t branch = was_not_reached(round, cell) ? branch_before(search, index) : NONE;
+    const uint32_t branch =
+        was_not_reached(round, cell) ? branch_before(search, round, index) : NONE;
     search->first_wrong = index;
     search->location = describe_instruction(search->arena, search->module,
                                             branch == NONE ? event->instruction : branch);
@@ -238,7 +245,7 @@ static void find_sites(Search *search) {
 }
 
 Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
-                      const Verdict *verdict) {
+                      const Verdict *verdict, uint32_t *occurrence) {
     const Case *const test_case = &prepared->test_case;
     if (!target_takes_edits(target) || test_case->shaders.count != 1 ||
         test_case->steps.count != 1 || verdict->mismatches.count == 0)
@@ -258,6 +265,8 @@ Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
          start < search.sites.count && search.sites.items[start] < search.first_wrong;
          start += PROBES_AT_ONCE)
         probe_sites(&search, start, MIN(start + PROBES_AT_ONCE, search.sites.count), 1);
+    if (search.first_wrong != NONE && occurrence)
+        *occurrence = search.trace.events.items[search.first_wrong].occurrence;
     if (search.first_wrong != NONE)
         return search.location;
     if (!search.still_fails && search.sites.count > 0)
@@ -272,6 +281,6 @@ void locate(Arena *arena, const Prepared *prepared, Target *target, Verdict *ver
     if (!verdict_is_finding(verdict->kind) || target->is_pair || target->is_recorded)
         return;
     if (verdict->kind == VERDICT_MISMATCH)
-        verdict->location = locate_value(arena, prepared, target, verdict);
+        verdict->location = locate_value(arena, prepared, target, verdict, NULL);
     verdict->location.pass = locate_pass(arena, prepared, target, verdict);
 }

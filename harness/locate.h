@@ -8,8 +8,9 @@
 // what `check` gave for `prepared`; one that is no finding is left alone.
 void locate(Arena *arena, const Prepared *prepared, Target *target, Verdict *verdict);
 
-// The two halves. The first is for a mismatch, and the second gives NULL if no pass is to blame.
+// The two halves. The first is for a mismatch; `occurrence`, unless NULL, gets how often the first
+// of its lanes had computed the value before. The second gives NULL if no pass is to blame.
 Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
-                      const Verdict *verdict);
+                      const Verdict *verdict, uint32_t *occurrence);
 const char *locate_pass(Arena *arena, const Prepared *prepared, Target *target,
                         const Verdict *verdict);

@@ -144,6 +144,21 @@ static Trace trace(void *context, Arena *arena, const Case *test_case, uint32_t 
     return attempt_trace(arena, test_case, ((const Session *)context)->target, lane);
 }
 
+static Moment first_wrong_value(void *context, const Case *test_case) {
+    Session *const session = context;
+    Prepared prepared;
+    Moment moment = {0};
+    if (!attempt_prepare(session->scratch, test_case, session->origin, session->target, &prepared))
+        return moment;
+    const Verdict verdict = check(session->scratch, &prepared, session->target, NULL);
+    const Location location =
+        locate_value(session->scratch, &prepared, session->target, &verdict, &moment.occurrence);
+    session->attempts += 2;
+    if (location.lanes.count > 0)
+        moment = (Moment){location.id, location.lanes.items[0].lane, moment.occurrence};
+    return moment;
+}
+
 // Lanes that the new program leaves undefined are drawn again, as they were for the first.
 static bool regenerate(void *context, Arena *arena, const Choices *choices, Case *out,
                        Spans *spans) {
@@ -189,16 +204,19 @@ static Case shrink(Session *session) {
     if (target->pass_pool && !original.passes)
         original.passes = "-O";
     start_workers(session);
-    const Judge judge = {.context = session,
-                         .profile = target->profile,
-                         .batch = session->workers.count + 1,
-                         .keep_glsl = target->reads_glsl,
-                         .all_passes =
-                             target->pass_pool ? passes_expand(arena, original.passes) : NULL,
-                         .first_failing = first_failing,
-                         .trace = trace,
-                         .regenerate = session->options->generator ? regenerate : NULL,
-                         .proceed = proceed};
+    const Judge judge = {
+        .context = session,
+        .profile = target->profile,
+        .batch = session->workers.count + 1,
+        .keep_glsl = target->reads_glsl,
+        .all_passes = target->pass_pool ? passes_expand(arena, original.passes) : NULL,
+        .first_failing = first_failing,
+        .trace = trace,
+        .locate = session->verdict->kind == VERDICT_MISMATCH && !session->options->test
+                      ? first_wrong_value
+                      : NULL,
+        .regenerate = session->options->generator ? regenerate : NULL,
+        .proceed = proceed};
     const Case reduced = reduce_case(arena, &original, symptom_of(session->verdict), &judge);
     for (uint32_t i = 0; i < session->workers.count; i++)
         child_stop(session->workers.items[i]);

@@ -16,8 +16,9 @@ typedef struct {
     Arena *arena;
     const Judge *judge;
     const Draft *draft;
-    const Module *module;
-    const Held *held; // NULL unless the pass has PASS_TRACE_SITES
+    const Case *realised;
+    const Module *module; // the draft's
+    const Held *held;     // NULL unless the pass has PASS_TRACE_SITES
     Sites sites;
 } Survey;
 
@@ -49,6 +50,7 @@ extern const Pass pass_drop_steps, pass_expand_passes, pass_drop_passes;      //
 extern const Pass pass_one_lane, pass_fewer_lanes;                            // lanes.c
 extern const Pass pass_slice, pass_drop_outputs, pass_cut, pass_cut_counters; // cut.c
 extern const Pass pass_path_taken, pass_loops_once, pass_force_branches;      // control.c
+extern const Pass pass_isolate;                                               // isolate.c
 extern const Pass pass_inline;                                                // inline.c
 extern const Pass pass_bypass, pass_plain_operations;                         // values.c
 extern const Pass pass_inputs_to_constants, pass_plain_data;                  // data.c

@@ -68,10 +68,11 @@ static const Held *held_for(Search *search, const Pass *pass) {
     if (!(pass->flags & (PASS_TRACE_ALL | PASS_TRACE_WRONG)))
         return NULL;
     const bool one = pass->flags & PASS_TRACE_WRONG;
+    const Draft *const draft = &search->best.draft;
     if (!search->held[one])
         search->held[one] =
-            held_trace(search->best_arena, &search->best.draft, &search->best.realised,
-                       search->judge, one ? search->best.draft.lane : NONE);
+            held_trace(search->best_arena, draft, &search->best.realised, search->judge,
+                       one ? draft->lane : NONE, (Moment){draft->wrong_value, draft->lane, NONE});
     return search->held[one];
 }
 
@@ -113,6 +114,7 @@ static Sites find_sites(Search *search, Arena *arena, const Pass *pass) {
     Survey survey = {.arena = arena,
                      .judge = search->judge,
                      .draft = &search->best.draft,
+                     .realised = &search->best.realised,
                      .module = draft_shader(&search->best.draft)->module,
                      .held = pass->flags & PASS_TRACE_SITES ? held_for(search, pass) : NULL};
     pass->find(&survey);
@@ -235,8 +237,7 @@ static void reduce_glsl(Search *search) {
     run_passes(search, PASSES(&pass_delete_source), NONE);
 }
 
-static void reduce_spirv(Search *search) {
-    search->tidiness = 0;
+static void reduce_code(Search *search) {
     run_passes(search,
                PASSES(&pass_slice, &pass_one_lane, &pass_path_taken, &pass_drop_outputs, &pass_cut,
                       &pass_slice, &pass_loops_once, &pass_drop_unused, &pass_expand_passes,
@@ -244,6 +245,15 @@ static void reduce_spirv(Search *search) {
                       &pass_force_branches, &pass_cut_counters, &pass_plain_operations,
                       &pass_fewer_components, &pass_plain_scalars, &pass_drop_annotations),
                NONE);
+}
+
+static void reduce_spirv(Search *search) {
+    search->tidiness = 0;
+    reduce_code(search);
+    const uint32_t generation = search->generation;
+    run_pass(search, &pass_isolate, NONE / 2);
+    if (search->generation != generation)
+        reduce_code(search);
     run_passes(
         search,
         PASSES(&pass_inputs_to_constants, &pass_drop_members, &pass_plain_data, &pass_drop_unused),

@@ -14,6 +14,13 @@ typedef struct {
 
 #define NO_SYMPTOM ((Symptom){NONE, NONE, 0})
 
+// One computing of one value.
+typedef struct {
+    Id id; // or 0
+    uint32_t lane;
+    uint32_t occurrence; // how often the lane computed it before; NONE for the last time
+} Moment;
+
 typedef struct {
     void *context;
     Profile profile;        // what candidates must keep within
@@ -26,6 +33,8 @@ typedef struct {
                               const uint64_t *actual, Symptom *symptom);
     // Of one lane, or with NONE of all.
     Trace (*trace)(void *context, Arena *arena, const Case *test_case, uint32_t lane);
+    // The first wrong value of a failing case. NULL unless the bug is a wrong value.
+    Moment (*locate)(void *context, const Case *test_case);
     // NULL unless the case was generated. `spans` may be NULL.
     bool (*regenerate)(void *context, Arena *arena, const Choices *choices, Case *out,
                        Spans *spans);

@@ -115,25 +115,26 @@ static const uint64_t *held_values(const Rewrite *rewrite, Id id, const Type *ty
     return values;
 }
 
+Id rewrite_input(Rewrite *rewrite, Id value) {
+    const Type *const type = rewrite->module->ids[value].type;
+    const uint64_t *const values = type_fits_port(type) ? held_values(rewrite, value, type) : NULL;
+    if (!values || !draft_is_simple(&rewrite->draft))
+        return rewrite_constant(rewrite, type, values);
+    const Id input = editor_emit(rewrite->editor, OP_Undef, type->id, NO_WORDS);
+    rewrite_set_port(rewrite, input, &(Port){.values = values});
+    return input;
+}
+
 // A new id, so that the input has none of the instruction's decorations.
 void rewrite_to_input(Rewrite *rewrite, uint32_t instruction) {
     const Instruction *const old = &rewrite->module->instructions[instruction];
-    const Type *const type = rewrite->module->ids[old->result].type;
-    const uint64_t *const values =
-        type_fits_port(type) ? held_values(rewrite, old->result, type) : NULL;
-    editor_remove(rewrite->editor, instruction);
-    if (!values || !draft_is_simple(&rewrite->draft)) {
-        editor_replace_uses(rewrite->editor, old->result, rewrite_constant(rewrite, type, values));
-        return;
-    }
     uint32_t place = instruction;
     while (old->op == OP_Phi && (rewrite->module->instructions[place].op == OP_Phi ||
                                  rewrite->module->instructions[place].op == OP_Line))
         place++;
+    editor_remove(rewrite->editor, instruction);
     editor_seek(rewrite->editor, place);
-    const Id input = editor_emit(rewrite->editor, OP_Undef, type->id, NO_WORDS);
-    editor_replace_uses(rewrite->editor, old->result, input);
-    rewrite_set_port(rewrite, input, &(Port){.values = values});
+    editor_replace_uses(rewrite->editor, old->result, rewrite_input(rewrite, old->result));
 }
 
 void rewrite_observe(Rewrite *rewrite, Id value, uint32_t before) {

@@ -37,9 +37,9 @@ void rewrite_tidy(Rewrite *rewrite, const Module *before, uint32_t tidiness);
 Id rewrite_constant(Rewrite *rewrite, const Type *type, const uint64_t *leaves);
 // Gives a scalar constant or specialisation constant other bits, where it stands.
 void rewrite_set_constant(Rewrite *rewrite, uint32_t instruction, Scalar scalar, uint64_t bits);
-// Puts an input in an instruction's place, with the values that it held; or in a draft that can
-// have no ports, a constant.
-void rewrite_to_input(Rewrite *rewrite, uint32_t instruction);
+// Emits an input with what a value held; or in a draft that can have no ports, gives a constant.
+Id rewrite_input(Rewrite *rewrite, Id value);
+void rewrite_to_input(Rewrite *rewrite, uint32_t instruction);    // puts one in its place
 void rewrite_set_port(Rewrite *rewrite, Id id, const Port *port); // NULL for none
 // Adds an output before an instruction, if the draft can have one.
 void rewrite_observe(Rewrite *rewrite, Id value, uint32_t before);

@@ -167,16 +167,19 @@ static bool hoisted_load(const Spot *spot) {
 static bool unrolled_loses_precise(const Spot *spot) {
     if (!(spot->module->ids[spot->at->result].flags & ID_NO_CONTRACTION) || !in_unrolled_loop(spot))
         return false;
-    editor_replace_uses(spot->editor, spot->at->result,
-                        emit(spot, spot->at->op, WORDS(spot->operands[0], spot->operands[1])));
-    editor_remove(spot->editor, spot->index);
+    for (uint32_t i = 0; i < spot->module->first_function; i++) {
+        const Instruction *const decoration = &spot->module->instructions[i];
+        if (decoration->op == OP_Decorate && decoration->operands[0] == spot->at->result)
+            editor_remove(spot->editor, i);
+    }
     return true;
 }
 
 static bool unrolled_relaxed_phi(const Spot *spot) {
     if (!(spot->module->ids[spot->at->result].flags & ID_RELAXED) || !in_unrolled_loop(spot))
         return false;
-    editor_decorate(spot->editor, spot->at->result, SpvDecorationRelaxedPrecision, NO_WORDS);
+    // The report's repeated decoration is one that older validators let pass.
+    editor_decorate(spot->editor, spot->at->result, SpvDecorationBlock, NO_WORDS);
     return true;
 }
 
