@@ -1,4 +1,5 @@
 // What `shdiff run` shows: the stage outputs, and the buffers and images that a case can write.
+#include "reports/texel.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
 
@@ -87,6 +88,8 @@ static bool is_read_only(const Module *module, const Variable *variable) {
 }
 
 static void add_buffers(Results *results, const Step *step, const Variable *variable) {
+    const char *own_name =
+        results->test_case->shaders.items[step->shader].module->ids[variable->id].name;
     for (uint32_t i = 0; i < step->bindings.count; i++) {
         const Binding *binding = &step->bindings.items[i];
         if (binding->set != variable->set || binding->binding != variable->binding ||
@@ -95,7 +98,7 @@ static void add_buffers(Results *results, const Step *step, const Variable *vari
         results->listed[binding->resource] = true;
         LIST_PUSH(results->arena, &results->outputs,
                   (Output){.name = results->test_case->resources.items[binding->resource].name,
-                           .root = variable->name,
+                           .root = own_name ? own_name : "",
                            .layout = variable->layout,
                            .resource = binding->resource,
                            .offset = binding->offset,
@@ -123,15 +126,7 @@ static const Layout *untyped_layout(Arena *arena, const Resource *resource) {
         resource->kind == RESOURCE_IMAGE ? format_find(resource->image.format) : NULL;
     Type *type = NEW(arena, Type);
     *type = (Type){.kind = TYPE_SCALAR, .scalar = SCALAR_U32, .count = 1, .leaf_count = 1};
-    uint32_t channels = 1;
-    if (format && format->bits[0] >= 8 &&
-        format->bits[0] * format->channel_count == format->size * 8) {
-        const bool is_signed = format->numeric == NUMERIC_SINT || format->numeric == NUMERIC_SNORM;
-        channels = format->channel_count;
-        type->scalar = format->numeric == NUMERIC_SFLOAT
-                           ? scalar_float(format->bits[0])
-                           : scalar_integer(format->bits[0], is_signed);
-    }
+    const uint32_t channels = texel_channel_type(format, &type->scalar) ? format->channel_count : 1;
     Layout *scalar = NEW(arena, Layout);
     *scalar = (Layout){.type = type, .size = scalar_size(type->scalar)};
     const Layout *texel =
