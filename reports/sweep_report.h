@@ -7,7 +7,10 @@
 #include <jansson.h>
 #include <stdio.h>
 
-enum { SWEEP_MAX_OPERANDS = 3 };
+enum {
+    SWEEP_MAX_OPERANDS = 9, // scalars: three vectors, or a matrix
+    SWEEP_BANDS = 84,
+};
 
 // One evaluation. Errors are in units in the last place of the nominal result.
 typedef struct {
@@ -22,7 +25,7 @@ typedef struct {
 typedef struct {
     double from, to;     // of the first operand
     double error, bound; // the greatest error, and the bound at the input that had it
-    bool exceeded;
+    bool used, exceeded;
 } SweepBand;
 
 typedef struct {
@@ -36,8 +39,9 @@ typedef struct {
     bool exhaustive;
     // Results: those with a bound, those with none, and those of the first kind outside it.
     uint64_t checked, unchecked, outside;
-    SweepSample worst; // the greatest error; one outside its bound, if there is any
-    LIST(SweepBand) bands;
+    bool has_worst;
+    SweepSample worst;            // the greatest error; one outside its bound, if there is any
+    SweepBand bands[SWEEP_BANDS]; // from the most negative
 } SweepResult;
 
 typedef LIST(SweepResult) SweepResults;
