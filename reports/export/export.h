@@ -13,5 +13,16 @@ typedef struct {
     const char *signature;        // or NULL
 } Export;
 
+typedef struct {
+    const char *name;
+    Bytes contents;
+} ExportFile;
+
+typedef struct {
+    LIST(ExportFile) list;
+    const char *commands; // the README's, for a shell in the folder
+} ExportFiles;
+
+bool export_files(Arena *arena, const Export *export, ExportFiles *files, Error *error);
 // Creates the folder if need be, and replaces an earlier export in it.
-bool export_write(Arena *arena, const Export *export, const char *folder, Error *error);
+bool export_write(Arena *arena, const ExportFiles *files, const char *folder, Error *error);
