@@ -120,6 +120,12 @@ static Id next_slot(const Prober *prober, uint32_t occurrences) {
 
 static uint32_t place_after(const Module *module, uint32_t instruction) {
     uint32_t place = instruction + 1;
+    if (module->instructions[instruction].op == OP_FunctionParameter) {
+        while (module->instructions[instruction].op != OP_Function)
+            instruction--;
+        return function_code_start(
+            module, module_function(module, module->instructions[instruction].result));
+    }
     if (module->instructions[instruction].op == OP_Phi)
         for (uint32_t i = place; i < module_block_at(module, instruction)->last; i++)
             if (module->instructions[i].op == OP_Phi)

@@ -21,7 +21,8 @@ Id probe_value(const Module *module, uint32_t instruction) {
 
 bool probe_is_possible(const Shader *shader, uint32_t instruction) {
     const Id value = probe_value(shader->module, instruction);
-    return value && module_block_at(shader->module, instruction) &&
+    const bool is_parameter = shader->module->instructions[instruction].op == OP_FunctionParameter;
+    return value && (is_parameter || module_block_at(shader->module, instruction)) &&
            is_made_of_scalars(shader->module->ids[value].type);
 }
 
@@ -68,7 +69,8 @@ static bool is_unobserved(const Module *module, const bool *read, uint32_t index
     const Id variable = probe_variable(module, index);
     if (!variable)
         return instruction->type && !read[instruction->result] &&
-               operations[instruction->op].family != FAMILY_CONSTANT;
+               operations[instruction->op].family != FAMILY_CONSTANT &&
+               instruction->op != OP_FunctionParameter;
     const SpvStorageClass storage = module->ids[variable].type->storage;
     return !read[variable] &&
            (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate);

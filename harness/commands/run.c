@@ -1,4 +1,5 @@
 // shdiff run: what one backend computes.
+#include "backends/recorded/recording.h"
 #include "harness/check.h"
 #include "harness/command.h"
 #include "reports/probe_report.h"
@@ -9,7 +10,7 @@ enum { SHOWN_OCCURRENCES = 16 };
 
 typedef struct {
     Strings probes;
-    const char *dump;
+    const char *dump, *save;
 } Settings;
 
 typedef struct {
@@ -136,6 +137,7 @@ static void show(const Runner *runner, const Outcome *outcome) {
 
 static int run_entries(const Runner *runner, const LoadedList *loaded, Error *error) {
     VerdictKind worst = VERDICT_UNDEFINED;
+    RecordedRuns runs = {0};
     for (uint32_t i = 0; i < loaded->count; i++) {
         Outcome outcome = {.verdict = verdict_begin(&loaded->items[i].test_case, runner->target)};
         Error failure = {0};
@@ -148,8 +150,16 @@ static int run_entries(const Runner *runner, const LoadedList *loaded, Error *er
                                  failure.message);
         }
         show(runner, &outcome);
+        if (outcome.memory)
+            LIST_PUSH(
+                runner->arena, &runs,
+                (RecordedRun){arena_copy(runner->arena, &outcome.prepared.test_case, sizeof(Case)),
+                              outcome.memory});
         worst = verdict_worse(worst, outcome.verdict.kind);
     }
+    if (runner->settings->save && !recording_save(runner->arena, runner->settings->save,
+                                                  runner->target->backend, runs, error))
+        return EXIT_CANNOT_RUN;
     return verdict_exit_code(worst);
 }
 
@@ -202,6 +212,8 @@ static const Option options[] = {
     {"probe", 0, OPTION_TEXTS, offsetof(Settings, probes), "NAME",
      "also show a variable or value, by its name or as %42; repeatable"},
     {"dump", 0, OPTION_TEXT, offsetof(Settings, dump), "ir|asm", "print the JIT's listing"},
+    {"save", 0, OPTION_TEXT, offsetof(Settings, save), "FILE",
+     "keep the results, for -b recorded:FILE on another machine"},
     {0},
 };
 
