@@ -39,7 +39,7 @@ static Offers find_offers(Arena *arena) {
         Strings names = {0};
         if ((*kind)->list)
             (*kind)->list(arena, &names);
-        else if (!(*kind)->foreign)
+        else if (strcmp((*kind)->name, "ref") == 0)
             LIST_PUSH(arena, &names, (*kind)->name);
         for (uint32_t i = 0; i < names.count; i++)
             add_backend(arena, names.items[i], &offers);
