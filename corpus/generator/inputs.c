@@ -156,14 +156,16 @@ static Resource draw_buffer(Drawing *drawing, const Buffer *buffer) {
     const uint32_t size = align_up(stride * count, 4);
     uint8_t *data = arena_alloc(arena, size);
     Sources sources = {0};
-    for (uint32_t i = 0; buffer->role != BUFFER_RESULTS && i < buffer->members.count; i++) {
+    if (buffer->role == BUFFER_RESULTS) // so that a store of zero, or a stray one, shows
+        memset(data, 0x3c, size);
+    for (uint32_t i = 0; i < buffer->members.count; i++) {
         const Symbol *member = buffer->members.items[i];
-        add_sources(arena, &sources, member->shape, &member->fact, buffer->packing, member->offset);
+        if (buffer->role != BUFFER_RESULTS || member->is_mutable)
+            add_sources(arena, &sources, member->shape, &member->fact, buffer->packing,
+                        member->offset);
     }
     for (uint32_t lane = 0; lane < count; lane++)
         draw_record(drawing, &sources, data + lane * stride);
-    if (buffer->role == BUFFER_RESULTS) // so that a store of zero, or a stray one, shows
-        memset(data, 0x3c, size);
     static const char *const names[BUFFER_COUNT] = {"0:0", "0:1", "0:2", "push", "0:4"};
     return (Resource){.kind = RESOURCE_BUFFER,
                       .name = names[buffer->role],
@@ -219,6 +221,37 @@ static Resource draw_stage_inputs(Drawing *drawing, uint32_t stride) {
                       .lane_stride = stride};
 }
 
+static uint64_t draw_channel(Drawing *drawing, const Format *format, const Fact *fact) {
+    const uint32_t width = format->bits[0];
+    if (format->depth) // a multiple of 1/16
+        return (uint64_t)random_below(drawing->random, 16) << (width - 4);
+    if (format->numeric != NUMERIC_SFLOAT)
+        return random_next(drawing->random);
+    const Source source = source_for(scalar_float(width), fact, 0);
+    return draw(drawing, &source);
+}
+
+static Binding draw_image(Drawing *drawing, const Symbol *symbol, Case *test_case) {
+    const Texture *texture = symbol->texture;
+    const Format *format = format_find(texture->image.format);
+    const size_t size = image_level_offset(&texture->image, texture->image.levels);
+    const Scalar channel = scalar_integer(format->bits[0], false);
+    uint8_t *data = arena_alloc(drawing->arena, size);
+    for (size_t offset = 0; offset < size; offset += scalar_size(channel))
+        scalar_store(channel, data + offset, draw_channel(drawing, format, &symbol->fact));
+    const char *name = arena_printf(drawing->arena, "0:%u", symbol->position);
+    Binding binding = {.binding = symbol->position, .sampler = NONE};
+    binding.resource = case_add_resource(
+        drawing->arena, test_case,
+        (Resource){
+            .kind = RESOURCE_IMAGE, .name = name, .data = {data, size}, .image = texture->image});
+    if (texture_has_sampler(texture))
+        binding.sampler = case_add_resource(
+            drawing->arena, test_case,
+            (Resource){.kind = RESOURCE_SAMPLER, .name = name, .sampler = texture->sampler});
+    return binding;
+}
+
 Specialisations program_draw_specialisations(Arena *arena, const Program *program, Random *random) {
     Drawing drawing = {.arena = arena, .program = program, .random = random};
     Specialisations drawn = {0};
@@ -253,6 +286,10 @@ void program_draw_inputs(Arena *arena, const Program *program, Random *random, C
             LIST_PUSH(arena, &step.bindings,
                       (Binding){.binding = role, .resource = resource, .sampler = NONE});
     }
+    for (uint32_t i = 0; i < program->globals.count; i++)
+        if (program->globals.items[i]->texture)
+            LIST_PUSH(arena, &step.bindings,
+                      draw_image(&drawing, program->globals.items[i], test_case));
     if (entry->input_record_size)
         step.inputs = case_add_resource(arena, test_case,
                                         draw_stage_inputs(&drawing, entry->input_record_size));

@@ -67,6 +67,19 @@ typedef enum {
     HOME_IMAGE,
 } Home;
 
+typedef enum { USE_FETCH, USE_SAMPLE, USE_FILTER, USE_COMPARE, USE_STORAGE } TextureUse;
+
+typedef struct {
+    TextureUse use;
+    Image image;
+    Sampler sampler;
+    bool arrayed, is_written;
+} Texture;
+
+static inline bool texture_has_sampler(const Texture *texture) {
+    return texture->use != USE_STORAGE && texture->image.dim != SpvDimBuffer;
+}
+
 typedef enum { PASS_IN, PASS_OUT, PASS_IN_OUT } Passing;
 typedef enum {
     INTERPOLATE_NONE,
@@ -85,8 +98,9 @@ struct Symbol {
     bool outlives_loop; // it counts a loop, and is read after it
     Passing passing;
     const Buffer *buffer;
-    uint32_t position; // its member of the buffer, location, SpecId or binding
-    uint32_t offset;   // in the buffer
+    uint32_t position;      // its member of the buffer, location, SpecId or binding
+    uint32_t offset;        // in the buffer
+    const Texture *texture; // of an image, whose shape is that of a texel
     SpvBuiltIn builtin;
     Interpolation interpolation;
     const Node *initialiser; // a constant, for a private variable or a specialisation constant
@@ -117,6 +131,8 @@ typedef enum {
     NODE_ASSIGN, // a place, and its new value
 } NodeKind;
 
+enum { MAX_OPERANDS = 6 }; // of an operation
+
 struct Node {
     NodeKind kind;
     Op op;
@@ -138,7 +154,7 @@ struct Node {
         const Routine *routine;
         uint8_t components[4];
         bool yields_old;  // an assignment such as x++
-        uint32_t literal; // of an operation that takes one
+        uint32_t literal; // the group operation, or the mask of image operands
     };
 };
 
@@ -236,4 +252,15 @@ static inline bool node_is_step(const Node *assignment) {
     return (op == OP_IAdd || op == OP_ISub || op == OP_FAdd || op == OP_FSub) &&
            value->operands[0] == assignment->operands[0] && value->operands[1]->is_constant &&
            value->operands[1]->fact.low == 1 && value->operands[1]->fact.high == 1;
+}
+
+// The bit of VkSubgroupFeatureFlags that an operation needs. SPIR-V's capabilities follow its
+// order.
+static inline uint32_t subgroup_feature(const Node *node) {
+    const Op op = node->op;
+    if (op >= OP_GroupNonUniformIAdd)
+        return node->literal == SpvGroupOperationClusteredReduce ? 6 : 2;
+    if (op >= OP_GroupNonUniformShuffle && op <= OP_GroupNonUniformQuadSwap)
+        return op <= OP_GroupNonUniformShuffleXor ? 4 : op <= OP_GroupNonUniformShuffleDown ? 5 : 7;
+    return op == OP_GroupNonUniformElect ? 0 : op <= OP_GroupNonUniformAllEqual ? 1 : 3;
 }

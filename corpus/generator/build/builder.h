@@ -36,6 +36,7 @@ typedef enum {
     HABIT_BUILTINS,
     HABIT_KILLS,
     HABIT_DERIVATIVES,
+    HABIT_BUFFER_VARIABLES,
     HABIT_ATOMICS,
     HABIT_WORKGROUP,
     HABIT_SUBGROUPS,
@@ -98,7 +99,7 @@ typedef struct {
     Symbols inputs, privates, stage_outputs;
     Symbol *digest; // takes results where there is no buffer to store them in
     bool has_results_buffer;
-    uint32_t input_locations, specialisation_count;
+    uint32_t input_locations, specialisation_count, image_count, workgroup_bytes;
 
     uint32_t size, size_goal; // in instructions
     uint32_t work;            // instructions that a lane runs
@@ -285,3 +286,11 @@ void gen_loop(Builder *builder);
 // fragment.c
 void gen_derivative(Builder *builder);
 void gen_kill(Builder *builder);
+// memory.c
+void gen_buffer_variable(Builder *builder);
+void gen_atomic(Builder *builder);
+void gen_exchange(Builder *builder);
+// subgroups.c
+void gen_subgroup_operation(Builder *builder);
+// images.c
+void gen_image_use(Builder *builder);

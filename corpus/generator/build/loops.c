@@ -108,11 +108,15 @@ static void add_step(Builder *builder, const Course *course, Symbol *counter) {
     add_statement(builder, STATEMENT_EVALUATE, make_assignment(builder, place, next));
 }
 
+static Fact course_in_body(const Course *course) {
+    const double last = course->end + (course->step > 0 ? -1 : 1);
+    return fact_range(MIN(course->first, last), MAX(course->first, last));
+}
+
 static Symbol *gen_counter(Builder *builder, const Course *course, bool exact_start) {
     const Node *start = make_number(builder, course->shape, course->first);
     if (!exact_start) {
-        const double last = course->end + (course->step > 0 ? -1 : 1);
-        const Fact want = fact_range(MIN(course->first, last), MAX(course->first, last));
+        const Fact want = course_in_body(course);
         start = gen_expression(builder, course->shape, &want, 0);
     }
     Symbol *counter = symbol_declare(builder, course->shape, start, true);
@@ -134,11 +138,8 @@ static uint32_t gen_loop_control(Builder *builder) {
 }
 
 static bool wants_lanes_together(const Builder *builder) {
-    const Stage stage = builder->program->stage;
-    return stage == STAGE_FRAGMENT
-               ? has_habit(builder, HABIT_DERIVATIVES)
-               : stage == STAGE_COMPUTE &&
-                     (has_habit(builder, HABIT_WORKGROUP) || has_habit(builder, HABIT_SUBGROUPS));
+    return has_habit(builder, HABIT_DERIVATIVES) || has_habit(builder, HABIT_WORKGROUP) ||
+           has_habit(builder, HABIT_SUBGROUPS);
 }
 
 static const Node *gen_further_test(Builder *builder, const Node *test) {
@@ -175,7 +176,10 @@ void gen_loop(Builder *builder) {
     loop->value = gen_test(builder, &course, counter, exact_start);
     if (habit_chance(builder, HABIT_TERNARIES, 15) && !together)
         loop->value = gen_further_test(builder, loop->value);
+    const Fact whole_course = counter->fact;
+    counter->fact = course_in_body(&course);
     gen_block(builder, &loop->body, gen_wish_to_jump(builder, 6));
+    counter->fact = whole_course;
     frame->at.block = &loop->other;
     add_step(builder, &course, counter);
     frame->at = outer;

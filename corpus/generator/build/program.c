@@ -15,10 +15,13 @@ static void gen_main(Builder *builder) {
     for (uint32_t count = has_habit(builder, HABIT_PRIVATES) ? 1 + pick(builder, 3) : 0; count > 0;
          count--)
         gen_private(builder);
+    for (uint32_t count = has_habit(builder, HABIT_BUFFER_VARIABLES) ? 1 + pick(builder, 3) : 0;
+         count > 0; count--)
+        gen_buffer_variable(builder);
     gen_statements(builder, UINT32_MAX);
     gen_results_of_unread(builder, 0);
     for (uint32_t i = 0; i < builder->privates.count; i++)
-        if (builder->privates.items[i]->unread)
+        if (builder->privates.items[i]->unread && !builder->privates.items[i]->buffer)
             gen_result(builder, symbol_read(builder, builder->privates.items[i]));
     if (program->stage == STAGE_COMPUTE && !program->buffers[BUFFER_RESULTS].members.count)
         gen_result(builder, make_symbol(builder, program->lane));

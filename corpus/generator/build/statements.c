@@ -163,7 +163,7 @@ static void gen_statement(Builder *builder) {
     const bool nested = at->block_depth > 0, effects = may_have_effects(builder);
     const bool nests = at->block_depth < MAX_BLOCK_DEPTH;
     const bool loops = nests && at->loop_depth < MAX_LOOP_DEPTH && at->repeats <= MAX_REPEATS / 2;
-    const bool fragment = builder->program->stage == STAGE_FRAGMENT && effects;
+    const bool together = effects && lanes_together(builder);
     const bool stores = effects && builder->has_results_buffer;
     const struct {
         void (*generate)(Builder *builder);
@@ -188,9 +188,12 @@ static void gen_statement(Builder *builder) {
         {gen_pressure, (!nested && in_main(builder) && builder->size_goal > 250 &&
                         has_habit(builder, HABIT_PRESSURE)) *
                            12},
-        {gen_derivative,
-         (fragment && lanes_together(builder) && has_habit(builder, HABIT_DERIVATIVES)) * 14},
-        {gen_kill, (fragment && nests && has_habit(builder, HABIT_KILLS)) * 5},
+        {gen_derivative, (together && has_habit(builder, HABIT_DERIVATIVES)) * 14},
+        {gen_kill, (effects && nests && has_habit(builder, HABIT_KILLS)) * 5},
+        {gen_atomic, (effects && has_habit(builder, HABIT_ATOMICS)) * 14},
+        {gen_exchange, (together && has_habit(builder, HABIT_WORKGROUP)) * 18},
+        {gen_subgroup_operation, (together && has_habit(builder, HABIT_SUBGROUPS)) * 30},
+        {gen_image_use, (effects && has_habit(builder, HABIT_IMAGES)) * 24},
     };
     uint8_t weights[COUNT_OF(kinds)];
     for (uint32_t i = 0; i < COUNT_OF(kinds); i++)

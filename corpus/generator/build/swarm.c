@@ -2,17 +2,40 @@
 #include "corpus/generator/build/builder.h"
 
 static const uint8_t habit_percent[HABIT_COUNT] = {
-    [HABIT_VECTORS] = 70,        [HABIT_MATRICES] = 25,       [HABIT_ARRAYS] = 35,
-    [HABIT_STRUCTS] = 30,        [HABIT_BRANCHES] = 65,       [HABIT_SWITCHES] = 30,
-    [HABIT_LOOPS] = 55,          [HABIT_JUMPS] = 60,          [HABIT_CALLS] = 40,
-    [HABIT_PRIVATES] = 30,       [HABIT_TERNARIES] = 55,      [HABIT_SIDE_EFFECTS] = 30,
-    [HABIT_CONSTANTS] = 35,      [HABIT_CHAINS] = 40,         [HABIT_REPEATS] = 40,
-    [HABIT_SPECIALISATION] = 22, [HABIT_UNIFORMS] = 50,       [HABIT_MIXED_SIGNS] = 35,
-    [HABIT_RELAXED] = 18,        [HABIT_PRECISE] = 30,        [HABIT_HINTS] = 55,
-    [HABIT_FLOAT_MODES] = 18,    [HABIT_EXTREME_FLOATS] = 20, [HABIT_LAYOUTS] = 40,
-    [HABIT_REINTERPRETING] = 35, [HABIT_PRESSURE] = 12,       [HABIT_BUILTINS] = 30,
-    [HABIT_KILLS] = 45,          [HABIT_DERIVATIVES] = 60,    [HABIT_ATOMICS] = 15,
-    [HABIT_WORKGROUP] = 20,      [HABIT_SUBGROUPS] = 18,      [HABIT_IMAGES] = 12,
+    [HABIT_VECTORS] = 70,
+    [HABIT_MATRICES] = 25,
+    [HABIT_ARRAYS] = 35,
+    [HABIT_STRUCTS] = 30,
+    [HABIT_BRANCHES] = 65,
+    [HABIT_SWITCHES] = 30,
+    [HABIT_LOOPS] = 55,
+    [HABIT_JUMPS] = 60,
+    [HABIT_CALLS] = 40,
+    [HABIT_PRIVATES] = 30,
+    [HABIT_TERNARIES] = 55,
+    [HABIT_SIDE_EFFECTS] = 30,
+    [HABIT_CONSTANTS] = 35,
+    [HABIT_CHAINS] = 40,
+    [HABIT_REPEATS] = 40,
+    [HABIT_SPECIALISATION] = 22,
+    [HABIT_UNIFORMS] = 50,
+    [HABIT_MIXED_SIGNS] = 35,
+    [HABIT_RELAXED] = 18,
+    [HABIT_PRECISE] = 30,
+    [HABIT_HINTS] = 55,
+    [HABIT_FLOAT_MODES] = 18,
+    [HABIT_EXTREME_FLOATS] = 20,
+    [HABIT_LAYOUTS] = 40,
+    [HABIT_REINTERPRETING] = 35,
+    [HABIT_PRESSURE] = 12,
+    [HABIT_BUILTINS] = 30,
+    [HABIT_KILLS] = 45,
+    [HABIT_DERIVATIVES] = 60,
+    [HABIT_ATOMICS] = 18,
+    [HABIT_BUFFER_VARIABLES] = 30,
+    [HABIT_WORKGROUP] = 20,
+    [HABIT_SUBGROUPS] = 18,
+    [HABIT_IMAGES] = 12,
 };
 
 // The mean is about 300.
@@ -43,7 +66,9 @@ static void gen_extent(Builder *builder) {
     static const uint32_t workgroups[][3] = {{64, 1, 1}, {64, 1, 1}, {32, 1, 1}, {16, 1, 1},
                                              {8, 8, 1},  {4, 4, 4},  {8, 2, 2},  {22, 1, 1}};
     Program *program = builder->program;
-    const uint32_t *size = workgroups[pick(builder, COUNT_OF(workgroups))];
+    const uint32_t row = pick(builder, COUNT_OF(workgroups));
+    const uint32_t *size =
+        workgroups[has_habit(builder, HABIT_SUBGROUPS) ? 0 : row]; // full subgroups
     const uint32_t lanes = size[0] * size[1] * size[2];
     const uint32_t groups = (64 + lanes - 1) / lanes;
     const uint32_t extents[][3] = {[STAGE_COMPUTE] = {groups, 1, 1},
@@ -120,6 +145,33 @@ static void gen_float_modes(Builder *builder) {
     }
 }
 
+static void keep_habit_if(Builder *builder, Habit habit, bool is_possible) {
+    builder->habits &= ~((uint64_t)!is_possible << habit);
+}
+
+static void gen_habits(Builder *builder) {
+    const Program *program = builder->program;
+    const Profile *profile = &builder->options->profile;
+    const bool compute = program->stage == STAGE_COMPUTE;
+    for (Habit habit = 0; habit < HABIT_COUNT; habit++)
+        builder->habits |= (uint64_t)chance(builder, habit_percent[habit]) << habit;
+    keep_habit_if(builder, HABIT_RELAXED, !program->is_glsl || program->es);
+    keep_habit_if(builder, HABIT_FLOAT_MODES, !program->is_glsl);
+    keep_habit_if(builder, HABIT_KILLS, program->stage == STAGE_FRAGMENT);
+    keep_habit_if(builder, HABIT_DERIVATIVES, program->stage == STAGE_FRAGMENT);
+    // Other stages may run an invocation twice, so they only ever write to buffers.
+    keep_habit_if(builder, HABIT_BUFFER_VARIABLES, compute);
+    keep_habit_if(builder, HABIT_ATOMICS,
+                  compute && has_feature(builder, FEATURE_WORKGROUP_MEMORY));
+    keep_habit_if(builder, HABIT_WORKGROUP,
+                  compute && has_feature(builder, FEATURE_WORKGROUP_MEMORY));
+    keep_habit_if(builder, HABIT_IMAGES, has_feature(builder, FEATURE_IMAGES));
+    keep_habit_if(builder, HABIT_SUBGROUPS,
+                  compute && profile->subgroup_stages >> STAGE_COMPUTE & 1 &&
+                      profile->subgroup_size >= 4 && profile->subgroup_size <= 64 &&
+                      program->version >= SPIRV_VERSION(1, 3));
+}
+
 void gen_swarm(Builder *builder) {
     static const uint8_t float_percents[] = {50, 50, 65, 85, 25, 10};
     Program *program = builder->program;
@@ -129,17 +181,14 @@ void gen_swarm(Builder *builder) {
     program->version = gen_version(builder);
     program->is_glsl = glsl;
     program->es = chance(builder, 35) && glsl;
+    gen_habits(builder);
     gen_extent(builder);
-    for (Habit habit = 0; habit < HABIT_COUNT; habit++)
-        builder->habits |= (uint64_t)chance(builder, habit_percent[habit]) << habit;
-    if (glsl && !program->es) // desktop GLSL gives precision qualifiers no promise to test
-        builder->habits &= ~(UINT64_C(1) << HABIT_RELAXED);
     gen_scalars(builder);
     fill_palette(builder, builder->floats, SCALAR_F16, SCALAR_F64);
     fill_palette(builder, builder->integers, SCALAR_I8, SCALAR_U64);
     builder->float_percent = CHOOSE_FROM(builder->chooser, float_percents);
     builder->depth_limit = 2 + pick(builder, 3);
-    if (has_habit(builder, HABIT_FLOAT_MODES) && !glsl)
+    if (has_habit(builder, HABIT_FLOAT_MODES))
         gen_float_modes(builder);
     gen_menus(builder);
 }

@@ -54,7 +54,7 @@ static Phrase postfix(const char *text) {
     return (Phrase){text, BINDS_POSTFIX};
 }
 
-static Phrase *operand_phrases(GlslPrinter *printer, const Node *node) {
+Phrase *glsl_operand_phrases(GlslPrinter *printer, const Node *node) {
     Phrase *phrases = NEW_ARRAY(printer->arena, Phrase, node->count);
     for (uint32_t i = 0; i < node->count; i++)
         phrases[i] = glsl_phrase(printer, node->operands[i]);
@@ -177,12 +177,12 @@ static Phrase bare_phrase(GlslPrinter *printer, const Node *node) {
     case NODE_TERNARY: return glsl_ternary(printer, node);
     case NODE_AND:
     case NODE_OR: {
-        const Phrase *sides = operand_phrases(printer, node);
+        const Phrase *sides = glsl_operand_phrases(printer, node);
         return glsl_infix(printer, sides[0], node->kind == NODE_AND ? "&&" : "||", sides[1]);
     }
     case NODE_CALL:
         return glsl_call(printer, FORMAT(printer, "f%u", node->routine->index),
-                         operand_phrases(printer, node), node->count);
+                         glsl_operand_phrases(printer, node), node->count);
     case NODE_ASSIGN: return assignment(printer, node);
     default: return glsl_operation(printer, node);
     }

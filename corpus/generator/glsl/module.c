@@ -123,7 +123,9 @@ static void print_global(GlslPrinter *printer, const Symbol *symbol) {
     static const char *const interpolations[] = {"", "flat ", "", "noperspective "};
     if (symbol->builtin == SpvBuiltInViewIndex)
         glsl_require(printer, "GL_EXT_multiview");
-    if (symbol->builtin != SpvBuiltInMax)
+    if (symbol->texture)
+        glsl_declare_image(printer, symbol);
+    if (symbol->builtin != SpvBuiltInMax || symbol->texture)
         return;
     const char *declarator = glsl_declarator(printer, symbol);
     // What a macro or a named constant stands for is defined only further down.

@@ -170,8 +170,13 @@ Phrase glsl_operation(GlslPrinter *printer, const Node *node) {
     case OP_Bitcast: return bit_cast(printer, node);
     case OP_Select: return selection(printer, node);
     case OP_IsHelperInvocationEXT: return (Phrase){"helperInvocationEXT()", BINDS_POSTFIX};
-    default:
-        return operations[node->op].family == FAMILY_CONVERSION ? conversion(printer, node)
-                                                                : application(printer, node);
+    default: break;
+    }
+    switch (operations[node->op].family) {
+    case FAMILY_CONVERSION: return conversion(printer, node);
+    case FAMILY_ATOMIC: return glsl_atomic(printer, node);
+    case FAMILY_SUBGROUP: return glsl_subgroup_operation(printer, node);
+    case FAMILY_IMAGE: return glsl_image_operation(printer, node);
+    default: return application(printer, node);
     }
 }

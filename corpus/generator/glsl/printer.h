@@ -70,6 +70,7 @@ Phrase glsl_phrase(GlslPrinter *printer, const Node *node);
 // In parentheses if it binds more loosely than its place needs.
 const char *glsl_bound(GlslPrinter *printer, Phrase phrase, Binds needed);
 const char *glsl_operand(GlslPrinter *printer, const Node *node, Binds needed);
+Phrase *glsl_operand_phrases(GlslPrinter *printer, const Node *node);
 Phrase glsl_call(GlslPrinter *printer, const char *function, const Phrase *arguments,
                  uint32_t count);
 Phrase glsl_infix(GlslPrinter *printer, Phrase left, const char *sign, Phrase right);
@@ -80,6 +81,12 @@ Phrase glsl_ternary(GlslPrinter *printer, const Node *node);
 // Whether a node is a conversion that a constructor would make by itself.
 bool glsl_converts_plainly(const GlslPrinter *printer, const Node *node);
 Phrase glsl_operation(GlslPrinter *printer, const Node *node);
+
+// collective.c
+Phrase glsl_atomic(GlslPrinter *printer, const Node *node);
+Phrase glsl_subgroup_operation(GlslPrinter *printer, const Node *node);
+void glsl_declare_image(GlslPrinter *printer, const Symbol *symbol);
+Phrase glsl_image_operation(GlslPrinter *printer, const Node *node);
 
 // statements.c
 void glsl_line(GlslPrinter *printer, const char *format, ...) PRINTF_LIKE(2, 3);

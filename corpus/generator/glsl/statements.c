@@ -152,7 +152,7 @@ static void print_loop(GlslPrinter *printer, const Statement *loop, const char *
 static void print_instruction(GlslPrinter *printer, Op op) {
     if (op == OP_DemoteToHelperInvocation)
         glsl_require(printer, "GL_EXT_demote_to_helper_invocation");
-    glsl_line(printer, "%s;", op == OP_DemoteToHelperInvocation ? "demote" : "discard");
+    glsl_line(printer, "%s;", operations[op].glsl);
 }
 
 static void print_statement(GlslPrinter *printer, const Statement *statement) {

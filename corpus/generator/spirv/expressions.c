@@ -54,6 +54,12 @@ static void decorate(Printer *printer, Id id, uint32_t flags) {
 
 static Id operation(Printer *printer, const Node *node, bool precise) {
     const Op op = node->op;
+    switch (operations[op].family) {
+    case FAMILY_ATOMIC: return spirv_atomic(printer, node);
+    case FAMILY_SUBGROUP: return spirv_subgroup_operation(printer, node);
+    case FAMILY_IMAGE: return spirv_image_operation(printer, node);
+    default: break;
+    }
     precise &= op == OP_FAdd || op == OP_FSub || op == OP_FMul;
     Id operands[4];
     for (uint32_t i = 0; i < node->count; i++) {

@@ -39,6 +39,11 @@ static Id declare_variable(Printer *printer, SpvStorageClass storage, Id type, I
     return id;
 }
 
+static void bind(Printer *printer, Id variable, uint32_t binding) {
+    editor_decorate(printer->editor, variable, SpvDecorationDescriptorSet, WORDS(0));
+    editor_decorate(printer->editor, variable, SpvDecorationBinding, WORDS(binding));
+}
+
 static void require_narrow_storage(Printer *printer, const Buffer *buffer, uint32_t scalars) {
     const bool uniform = buffer_class(printer, buffer) == SpvStorageClassUniform;
     if (scalars & (1 << SCALAR_I8 | 1 << SCALAR_U8))
@@ -97,10 +102,8 @@ static void declare_buffer(Printer *printer, const Buffer *buffer) {
         editor_extension(editor, "SPV_KHR_storage_buffer_storage_class");
     const Id id = printer->buffers[buffer->role] =
         declare_variable(printer, storage, block, 0, buffer_name(buffer));
-    if (buffer->role != BUFFER_PUSH_CONSTANTS) {
-        editor_decorate(editor, id, SpvDecorationDescriptorSet, WORDS(0));
-        editor_decorate(editor, id, SpvDecorationBinding, WORDS(buffer->role));
-    }
+    if (buffer->role != BUFFER_PUSH_CONSTANTS)
+        bind(printer, id, buffer->role);
 }
 
 static Id declare_specialisation_constant(Printer *printer, const Symbol *symbol) {
@@ -146,9 +149,17 @@ static void declare_global(Printer *printer, const Symbol *symbol) {
         return;
     }
     const Id initialiser = symbol->initialiser ? spirv_constant(printer, symbol->initialiser) : 0;
-    storage->id =
-        declare_variable(printer, spirv_storage_class(printer, symbol),
-                         spirv_type(printer, symbol->shape, NULL), initialiser, symbol->name);
+    const Id type = symbol->texture ? spirv_handle_type(printer, symbol)
+                                    : spirv_type(printer, symbol->shape, NULL);
+    storage->id = declare_variable(printer, spirv_storage_class(printer, symbol), type, initialiser,
+                                   symbol->name);
+    if (symbol->texture)
+        bind(printer, storage->id, symbol->position);
+    if (symbol->texture && symbol->texture->use == USE_STORAGE)
+        editor_decorate(printer->editor, storage->id,
+                        symbol->texture->is_written ? SpvDecorationNonReadable
+                                                    : SpvDecorationNonWritable,
+                        NO_WORDS);
     if (symbol->home == HOME_INPUT || symbol->home == HOME_OUTPUT)
         decorate_interface(printer, symbol, storage->id);
 }

@@ -117,5 +117,12 @@ Id spirv_undefined(Printer *printer, const Shape *shape);
 Id spirv_pure(Printer *printer, const Node *node, Op op, Words operands, uint32_t id_count);
 void spirv_split(Printer *printer, const Statement *statement);
 
+// collective.c
+void spirv_barrier(Printer *printer, Op op);
+Id spirv_atomic(Printer *printer, const Node *node);
+Id spirv_subgroup_operation(Printer *printer, const Node *node);
+Id spirv_handle_type(Printer *printer, const Symbol *symbol);
+Id spirv_image_operation(Printer *printer, const Node *node);
+
 // statements.c
 void spirv_routine(Printer *printer, const Routine *routine);

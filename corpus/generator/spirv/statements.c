@@ -170,6 +170,10 @@ static void print_loop(Printer *printer, const Statement *loop) {
 }
 
 static void print_instruction(Printer *printer, Op op) {
+    if (operations[op].family == FAMILY_BARRIER) {
+        spirv_barrier(printer, op);
+        return;
+    }
     if (op == OP_DemoteToHelperInvocation)
         spirv_require(printer, SpvCapabilityDemoteToHelperInvocation,
                       "SPV_EXT_demote_to_helper_invocation", 6);

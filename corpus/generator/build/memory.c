@@ -1,0 +1,135 @@
+// Memory beyond a lane's own variables, in compute shaders: buffer members that are read back,
+// atomics, and workgroup memory with its barriers. Nothing here races.
+#include "corpus/generator/build/builder.h"
+
+enum { MAX_WORKGROUP_BYTES = 16384 };
+
+// A variable like any other, but in the lane's record of results, so a compiler must mind aliasing.
+void gen_buffer_variable(Builder *builder) {
+    const Shape *shape = gen_shape(builder);
+    if (shape->scalars & ~(builder->stored_scalars & builder->program->computed_scalars))
+        return;
+    Symbol *symbol = buffer_add_member(builder, BUFFER_RESULTS, shape);
+    symbol->is_mutable = true;
+    LIST_PUSH(builder->arena, &builder->privates, symbol);
+}
+
+static const Shape *gen_atomic_shape(Builder *builder) {
+    const bool wide = chance(builder, 50) && computes_with(builder, SCALAR_U64) &&
+                      has_feature(builder, FEATURE_INT64_ATOMICS);
+    return vector_of(builder, scalar_integer(wide ? 64 : 32, chance(builder, 50)), 1);
+}
+
+// The first five give the same total in any order.
+static Op gen_atomic_op(Builder *builder, Scalar scalar, bool contended) {
+    static const Op ops[] = {OP_AtomicIAdd,
+                             OP_AtomicUMin,
+                             OP_AtomicUMax,
+                             OP_AtomicISub,
+                             OP_AtomicIIncrement,
+                             OP_AtomicIDecrement,
+                             OP_AtomicAnd,
+                             OP_AtomicOr,
+                             OP_AtomicXor,
+                             OP_AtomicExchange,
+                             OP_AtomicCompareExchange,
+                             OP_AtomicLoad,
+                             OP_AtomicStore};
+    const Op op = ops[pick(builder, contended ? 9 : COUNT_OF(ops))];
+    if ((builder->options->glsl && !operations[op].glsl[0]) || !may_use(builder, op))
+        return OP_AtomicIAdd;
+    const bool reads_sign =
+        scalar_is_signed(scalar) !=
+        (habit_chance(builder, HABIT_MIXED_SIGNS, 30) && !builder->options->glsl);
+    return op == OP_AtomicUMin && reads_sign   ? OP_AtomicSMin
+           : op == OP_AtomicUMax && reads_sign ? OP_AtomicSMax
+                                               : op;
+}
+
+static const Node *gen_atomic_on(Builder *builder, const Node *place, bool contended) {
+    const Shape *shape = place->shape;
+    const Op op = gen_atomic_op(builder, shape->scalar, contended);
+    const Node *operands[3] = {place};
+    uint32_t count = 1;
+    if (op != OP_AtomicLoad && op != OP_AtomicIIncrement && op != OP_AtomicIDecrement)
+        operands[count++] = gen_exact(builder, shape, pick(builder, 3));
+    if (op == OP_AtomicCompareExchange)
+        operands[count++] = gen_in_range(builder, shape, 0, 1, 0);
+    Node *node = make_operation(builder, op, op == OP_AtomicStore ? NULL : shape, operands, count);
+    node->level = LEVEL_VARYING;
+    node->has_effects = true;
+    node->is_stable = false;
+    return node;
+}
+
+// One kind of update from many lanes, whose total is known; or any kind on a word of the lane's
+// own.
+void gen_atomic(Builder *builder) {
+    const Shape *shape = gen_atomic_shape(builder);
+    const bool contended = chance(builder, 40);
+    const bool in_bins = contended && chance(builder, 40);
+    Symbol *symbol =
+        buffer_add_member(builder, contended ? BUFFER_COUNTERS : BUFFER_RESULTS,
+                          in_bins ? shape_array(&builder->program->shapes, shape, 4) : shape);
+    symbol->is_mutable = true;
+    symbol->fact = chance(builder, 50) ? symbol->fact : fact_range(0, 1); // as it starts
+    const Node *place = make_symbol(builder, symbol);
+    if (in_bins)
+        place = make_element(builder, place,
+                             gen_in_range(builder, vector_of(builder, SCALAR_U32, 1), 0, 3, 1));
+    for (uint32_t count = contended ? 1 : 1 + pick(builder, 2); count > 0; count--) {
+        const Node *atomic = gen_atomic_on(builder, place, contended);
+        if (contended || !atomic->shape)
+            add_statement(builder, STATEMENT_EVALUATE, atomic);
+        else
+            symbol_declare(builder, shape, atomic, false);
+    }
+}
+
+static void add_barrier(Builder *builder) {
+    if (chance(builder, 30))
+        add_statement(builder, STATEMENT_INSTRUCTION, NULL)->op = OP_MemoryBarrier;
+    add_statement(builder, STATEMENT_INSTRUCTION, NULL)->op = OP_ControlBarrier;
+    builder->size += 2;
+}
+
+// Each lane writes its own element of a shared array; after a barrier it may read any of them, or
+// after one more, what all lanes made of one with atomics.
+void gen_exchange(Builder *builder) {
+    Program *program = builder->program;
+    const uint32_t lanes = program->local_size[0] * program->local_size[1] * program->local_size[2];
+    const bool atomically = chance(builder, 25);
+    const Shape *shape = atomically            ? vector_of(builder, gen_word_scalar(builder), 1)
+                         : chance(builder, 20) ? gen_shape(builder)
+                                               : gen_plain_shape(builder);
+    const Shape *array = shape_array(&program->shapes, shape, lanes);
+    const uint32_t size = shape_size(array, (Packing){.rule = RULE_STD140});
+    if (builder->workgroup_bytes + size > MAX_WORKGROUP_BYTES ||
+        !may_use(builder, OP_ControlBarrier))
+        return;
+    builder->workgroup_bytes += size;
+    builder->frame->routine->is_collective = true;
+    const Node *value = gen_exact(builder, shape, gen_depth(builder));
+    Symbol *shared = symbol_create(builder, HOME_WORKGROUP, array, 'w');
+    shared->is_mutable = true;
+    shared->fact = atomically ? fact_standard(shape->scalar) : value->fact;
+    const Node *own = make_symbol(builder, builtin_symbol(builder, SpvBuiltInLocalInvocationIndex));
+    const Node *whole = make_symbol(builder, shared);
+    add_statement(builder, STATEMENT_EVALUATE,
+                  make_assignment(builder, make_element(builder, whole, own), value));
+    add_barrier(builder);
+    if (atomically) {
+        const Node *bin = make_element(builder, whole, gen_in_range(builder, own->shape, 0, 3, 1));
+        add_statement(builder, STATEMENT_EVALUATE, gen_atomic_on(builder, bin, true));
+        add_barrier(builder);
+    }
+    const Node *other =
+        chance(builder, 50)
+            ? gen_in_range(builder, own->shape, 0, atomically ? 3 : lanes - 1, 1)
+            : make_with_number(builder, OP_UMod,
+                               make_with_number(builder, OP_IAdd, own, 1 + pick(builder, lanes)),
+                               lanes);
+    symbol_declare(builder, shape, make_element(builder, whole, other), false);
+    if (builder->frame->at.loop_depth || !in_main(builder)) // before it is written again
+        add_barrier(builder);
+}

@@ -1,0 +1,139 @@
+// What the generator makes, over a range of seeds: sizes, speed, how many cases are defined at the
+// first draw, how much of their output is checked, and why the rest is not.
+//     generator_survey FIRST_SEED COUNT [glsl]
+#include "backends/reference/reference.h"
+#include "core/system.h"
+#include "corpus/generate.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+typedef struct {
+    uint64_t count, seed; // and one case that shows it
+} Sightings;
+
+typedef struct {
+    uint64_t cases, instructions, least, most, steps, blocks, blocks_run;
+    double generating, predicting;   // seconds
+    uint64_t scalars[2], checked[2]; // others, then floats
+    Sightings faults[REASON_COUNT];
+    Sightings unchecked[OP_COUNT][REASON_COUNT];
+    OpSet ops;
+} Survey;
+
+static double cpu_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void see(Sightings *sightings, uint64_t seed) {
+    sightings->count++;
+    sightings->seed = seed;
+}
+
+static void add_case(Survey *survey, const Case *test_case, const Prediction *prediction) {
+    const Shader *shader = &test_case->shaders.items[0];
+    const Module *module = shader->module;
+    survey->cases++;
+    survey->instructions += module->instruction_count;
+    survey->least = MIN(survey->least, module->instruction_count);
+    survey->most = MAX(survey->most, module->instruction_count);
+    survey->steps += prediction->steps;
+    survey->blocks += shader_count_blocks(shader, NULL);
+    survey->blocks_run += shader_count_blocks(shader, prediction->blocks_run[0]);
+    for (uint32_t i = 0; i < module->instruction_count; i++)
+        op_set_add(&survey->ops, module->instructions[i].op);
+    if (prediction->faults.count) {
+        see(&survey->faults[prediction->faults.items[0].reason], test_case->seed);
+        return;
+    }
+    for (uint32_t i = 0; i < test_case->resources.count; i++)
+        for (uint32_t j = 0; j < prediction->cells[i].count; j++) {
+            const Allowed *allowed = &prediction->cells[i].items[j].allowed;
+            const bool is_float = scalar_is_float(allowed->scalar);
+            const Op op =
+                allowed->origin == NONE ? OP_UNKNOWN : module->instructions[allowed->origin].op;
+            survey->scalars[is_float]++;
+            if (allowed_is_checked(allowed))
+                survey->checked[is_float]++;
+            else
+                see(&survey->unchecked[op][allowed->reason], test_case->seed);
+        }
+}
+
+static double percent(uint64_t part, uint64_t whole) {
+    return 100.0 * (double)part / (double)MAX(whole, 1);
+}
+
+static void print_survey(const Survey *survey) {
+    const uint64_t cases = MAX(survey->cases, 1), scalars = survey->scalars[0] + survey->scalars[1];
+    printf("instructions: mean %" PRIu64 ", from %" PRIu64 " to %" PRIu64
+           "; the busiest lane runs %" PRIu64 "\n",
+           survey->instructions / cases, survey->least, survey->most, survey->steps / cases);
+    printf("microseconds a case: %.0f to generate and parse, %.0f in the reference\n",
+           1e6 * survey->generating / (double)cases, 1e6 * survey->predicting / (double)cases);
+    printf("blocks run: %.1f%%\n", percent(survey->blocks_run, survey->blocks));
+    printf("output scalars: %" PRIu64 " a case, %.1f%% floats; checked %.1f%%, of floats %.1f%%\n",
+           scalars / cases, percent(survey->scalars[1], scalars),
+           percent(survey->checked[0] + survey->checked[1], scalars),
+           percent(survey->checked[1], survey->scalars[1]));
+    for (Reason reason = 0; reason < REASON_COUNT; reason++)
+        if (survey->faults[reason].count)
+            printf("undefined at the first draw: %.2f%% of cases, as seed %" PRIu64 ": %s\n",
+                   percent(survey->faults[reason].count, cases), survey->faults[reason].seed,
+                   reason_text(reason));
+    for (Op op = 0; op < OP_COUNT; op++)
+        for (Reason reason = 0; reason < REASON_COUNT; reason++) {
+            const Sightings *seen = &survey->unchecked[op][reason];
+            if (percent(seen->count, scalars) >= 0.04)
+                printf("unchecked: %.2f%%, as seed %" PRIu64 ": %s: %s\n",
+                       percent(seen->count, scalars), seen->seed, operations[op].name,
+                       reason_text(reason));
+        }
+    printf("never generated:");
+    for (Op op = OP_Undef; op < OP_COUNT; op++)
+        if (!op_set_has(&survey->ops, op))
+            printf(" %s", operations[op].name);
+    printf("\n");
+}
+
+static bool survey_seed(Arena *arena, Survey *survey, uint64_t seed, const GenerateOptions *options,
+                        Error *error) {
+    Case test_case;
+    Prediction prediction;
+    const double start = cpu_seconds();
+    if (!generate_from_seed(arena, seed, options, &test_case, error))
+        return false;
+    const double generated = cpu_seconds();
+    if (!reference_run(arena, &test_case, &(ReferenceOptions){.profile = &options->profile},
+                       &prediction, error))
+        return false;
+    survey->generating += generated - start;
+    survey->predicting += cpu_seconds() - generated;
+    add_case(survey, &test_case, &prediction);
+    return true;
+}
+
+int main(int count, char **arguments) {
+    if (count < 3) {
+        fprintf(stderr, "usage: generator_survey FIRST_SEED COUNT [glsl]\n");
+        return 2;
+    }
+    const uint64_t first = strtoull(arguments[1], NULL, 10),
+                   seeds = strtoull(arguments[2], NULL, 10);
+    const GenerateOptions options = {.profile = profile_full(), .glsl = count > 3};
+    static Survey survey = {.least = UINT64_MAX};
+    Arena *arena = arena_create();
+    for (uint64_t seed = first; seed < first + seeds; seed++) {
+        Error error;
+        arena_reset(arena);
+        if (!survey_seed(arena, &survey, seed, &options, &error))
+            printf("seed %" PRIu64 ": %s\n", seed, error.message);
+    }
+    arena_destroy(arena);
+    print_survey(&survey);
+    return survey.cases == seeds ? 0 : 1;
+}
