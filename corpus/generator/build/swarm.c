@@ -35,7 +35,7 @@ static const uint8_t habit_percent[HABIT_COUNT] = {
     [HABIT_BUFFER_VARIABLES] = 30,
     [HABIT_WORKGROUP] = 20,
     [HABIT_SUBGROUPS] = 18,
-    [HABIT_IMAGES] = 12,
+    [HABIT_IMAGES] = 0,
 };
 
 // The mean is about 300.

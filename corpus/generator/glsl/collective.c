@@ -56,6 +56,8 @@ void glsl_declare_image(GlslPrinter *printer, const Symbol *symbol) {
     const Format *format = format_find(texture->image.format);
     const Scalar scalar = symbol->shape->scalar;
     const bool storage = texture->use == USE_STORAGE;
+    if (!storage && !texture_has_sampler(texture))
+        glsl_require(printer, "GL_EXT_samplerless_texture_functions");
     const char *layout =
         storage ? FORMAT(printer, ", %s%u%s) %s", format->channel_count == 1 ? "r" : "rgba",
                          format->bits[0], suffixes[format->numeric],

@@ -1,6 +1,6 @@
 // What the generator makes, over a range of seeds: sizes, speed, how many cases are defined at the
 // first draw, how much of their output is checked, and why the rest is not.
-//     generator_survey FIRST_SEED COUNT [glsl]
+//     bench_generator FIRST_SEED COUNT [glsl]
 #include "backends/reference/reference.h"
 #include "core/system.h"
 #include "corpus/generate.h"
@@ -119,7 +119,7 @@ static bool survey_seed(Arena *arena, Survey *survey, uint64_t seed, const Gener
 
 int main(int count, char **arguments) {
     if (count < 3) {
-        fprintf(stderr, "usage: generator_survey FIRST_SEED COUNT [glsl]\n");
+        fprintf(stderr, "usage: bench_generator FIRST_SEED COUNT [glsl]\n");
         return 2;
     }
     const uint64_t first = strtoull(arguments[1], NULL, 10),
