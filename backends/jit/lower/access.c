@@ -87,7 +87,7 @@ static void open_pointer(Lowering *lowering, Id id, Pointer *pointer) {
     const SpvStorageClass class = lower_type_of(lowering, id)->storage;
     if (!definition->storage && class != SpvStorageClassStorageBuffer &&
         class != SpvStorageClassWorkgroup && class != SpvStorageClassPhysicalStorageBuffer &&
-        class != SpvStorageClassUniform)
+        class != SpvStorageClassUniform && class != SpvStorageClassImage)
         UNSUPPORTED(lowering, "%%%u is a variable pointer to a storage class that cannot have one",
                     id);
     const Layout *layout = lowering->module->ids[id].layout;

@@ -37,16 +37,21 @@ static Value place_in_quad(Lowering *lowering, uint32_t axis) {
     return word_field(lowering->ir, ir_ramp(lowering->ir, 1), axis, 1, false);
 }
 
-static Value frag_coord(Lowering *lowering, uint32_t axis) {
+Value lower_pixel(Lowering *lowering, uint32_t axis) {
     Ir *ir = lowering->ir;
-    if (axis >= 2)
-        return ir_float(ir, axis == 2 ? lowering->step->depth : 1);
     const Value quad = ir_with(ir, IR_SHR, lowering->lane, 2);
     const Value across = ir_int(ir, MAX(lowering->step->extent[0] / 2, 1U));
     const Value corner =
         axis == 0 ? integer_remainder(ir, quad, across) : integer_divide(ir, quad, across);
-    const Value pixel = ir_add(ir, ir_add(ir, corner, corner), place_in_quad(lowering, axis));
-    return ir_fadd(ir, ir_from_int(ir, pixel), ir_float(ir, 0.5F));
+    return ir_add(ir, ir_add(ir, corner, corner), place_in_quad(lowering, axis));
+}
+
+static Value frag_coord(Lowering *lowering, uint32_t axis) {
+    Ir *ir = lowering->ir;
+    if (axis >= 2)
+        return ir_float(ir, axis == 2 ? lowering->step->depth : 1);
+    const Value pixel = ir_from_int(ir, lower_pixel(lowering, axis));
+    return ir_fadd(ir, pixel, ir_float(ir, 0.5F));
 }
 
 // The lanes of the subgroup that stand in `relation` to each lane.

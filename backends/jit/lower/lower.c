@@ -10,13 +10,13 @@ void lower_instruction(Lowering *lowering, const Instruction *instruction) {
         [FAMILY_FLOAT] = lower_float,         [FAMILY_ELEMENTARY] = lower_elementary,
         [FAMILY_GEOMETRY] = lower_geometry,   [FAMILY_MATRIX] = lower_matrix,
         [FAMILY_PACK] = lower_pack,           [FAMILY_DERIVATIVE] = lower_derivative,
-        [FAMILY_ATOMIC] = lower_atomic,       [FAMILY_BARRIER] = lower_barrier,
-        [FAMILY_SUBGROUP] = lower_subgroup,
+        [FAMILY_IMAGE] = lower_image,         [FAMILY_ATOMIC] = lower_atomic,
+        [FAMILY_BARRIER] = lower_barrier,     [FAMILY_SUBGROUP] = lower_subgroup,
     };
     const Operation *operation = &operations[instruction->op];
     if (lowerers[operation->family])
         lowerers[operation->family](lowering, instruction);
-    else if (instruction->op == OP_UNKNOWN || operation->family > FAMILY_TYPE)
+    else if (instruction->op == OP_UNKNOWN)
         UNSUPPORTED(lowering, "the JIT does not run opcode %u", instruction->opcode);
 }
 

@@ -133,6 +133,7 @@ void lower_own_variable(Lowering *lowering, const Instruction *instruction);
 const Bits *lower_built_in(Lowering *lowering, const Variable *variable);
 Value lower_argument(Lowering *lowering, size_t frame_offset);
 Value lower_helper_lanes(Lowering *lowering);
+Value lower_pixel(Lowering *lowering, uint32_t axis);
 
 // Bytes of shared memory that are to be accessed.
 typedef struct {
