@@ -17,7 +17,7 @@ typedef struct {
 // Along one axis: the texels on either side, and the second's weight.
 typedef struct {
     Value positions[2], outside[2], weight;
-} Span;
+} Neighbours;
 
 static bool is_cube(const Texture *texture) {
     return texture->image->dim == SpvDimCube;
@@ -147,7 +147,8 @@ static Value wrap(const Texture *texture, uint32_t axis, Value position, Value s
     }
 }
 
-static Span find_span(const Sampling *sampling, const Level *level, uint32_t axis, Value offset) {
+static Neighbours find_neighbours(const Sampling *sampling, const Level *level, uint32_t axis,
+                                  Value offset) {
     const Texture *texture = sampling->texture;
     Ir *ir = texture->ir;
     const Value size = level->extent[axis], linear = sampling->linear;
@@ -157,20 +158,20 @@ static Span find_span(const Sampling *sampling, const Level *level, uint32_t axi
     u = ir_fma(ir, u, scale, ir_select(ir, linear, ir_float(ir, -0.5F), IR_ZERO));
     u = ir_fmin(ir, u, ir_float(ir, 0x1p30F)); // or it would come out negative as an integer
     const Value first = floor_of(ir, u);
-    Span span = {.positions[0] = ir_add(ir, ir_to_int(ir, first), offset ? offset : IR_ZERO),
-                 .weight = ir_fsub(ir, u, first)};
+    Neighbours pair = {.positions[0] = ir_add(ir, ir_to_int(ir, first), offset ? offset : IR_ZERO),
+                       .weight = ir_fsub(ir, u, first)};
     if (is_cube(texture)) { // only a blend reaches past the face
-        const Value on_face = ir_smin(ir, span.positions[0], ir_with(ir, IR_SUB, size, 1));
-        span.positions[0] = ir_select(ir, linear, span.positions[0], on_face);
+        const Value on_face = ir_smin(ir, pair.positions[0], ir_with(ir, IR_SUB, size, 1));
+        pair.positions[0] = ir_select(ir, linear, pair.positions[0], on_face);
     }
-    span.positions[1] = ir_add(ir, span.positions[0], ir_mask_to_int(ir, linear));
+    pair.positions[1] = ir_add(ir, pair.positions[0], ir_mask_to_int(ir, linear));
     for (int side = 0; side < 2; side++)
         if (is_cube(texture))
-            span.outside[side] = ir_compare(ir, IR_UCOMPARE, span.positions[side], AT_LEAST, size);
+            pair.outside[side] = ir_compare(ir, IR_UCOMPARE, pair.positions[side], AT_LEAST, size);
         else
-            span.positions[side] =
-                wrap(texture, axis, span.positions[side], size, &span.outside[side]);
-    return span;
+            pair.positions[side] =
+                wrap(texture, axis, pair.positions[side], size, &pair.outside[side]);
+    return pair;
 }
 
 static void apply_border(const Texture *texture, Value outside, Texel *texel) {
@@ -186,16 +187,16 @@ static void apply_border(const Texture *texture, Value outside, Texel *texel) {
     }
 }
 
-// Bit `axis` of `corner` says which side of that axis's span.
-static Texel fetch_corner(const Sampling *sampling, const Level *level, const Span *spans,
+// Bit `axis` of `corner` says which side of that axis's pair.
+static Texel fetch_corner(const Sampling *sampling, const Level *level, const Neighbours *pairs,
                           uint32_t corner) {
     const Texture *texture = sampling->texture;
     Ir *ir = texture->ir;
     TexelPlace place = {.layer = sampling->layer};
     Value outside = IR_FALSE;
     for (uint32_t axis = 0; axis < texture->axes; axis++) {
-        place.position[axis] = spans[axis].positions[corner >> axis & 1];
-        outside = ir_or(ir, outside, spans[axis].outside[corner >> axis & 1]);
+        place.position[axis] = pairs[axis].positions[corner >> axis & 1];
+        outside = ir_or(ir, outside, pairs[axis].outside[corner >> axis & 1]);
     }
     if (is_cube(texture))
         place.layer =
@@ -216,10 +217,10 @@ static Texel fetch_corner(const Sampling *sampling, const Level *level, const Sp
 }
 
 // Beyond a cube's corner there is no texel, so the mean of the other three stands in.
-static void fill_cube_corner(Ir *ir, const Span *spans, Texel texels[4]) {
+static void fill_cube_corner(Ir *ir, const Neighbours *pairs, Texel texels[4]) {
     for (uint32_t corner = 0; corner < 4; corner++) {
         const Value missing =
-            ir_and(ir, spans[0].outside[corner & 1], spans[1].outside[corner >> 1]);
+            ir_and(ir, pairs[0].outside[corner & 1], pairs[1].outside[corner >> 1]);
         for (int i = 0; i < 4; i++) {
             Value sum =
                 ir_fadd(ir, texels[corner ^ 1].channels[i].low, texels[corner ^ 2].channels[i].low);
@@ -231,16 +232,16 @@ static void fill_cube_corner(Ir *ir, const Span *spans, Texel texels[4]) {
 }
 
 static void fetch_corners(const Sampling *sampling, Value level_index, const Value offset[3],
-                          Span spans[3], Texel texels[8]) {
+                          Neighbours pairs[3], Texel texels[8]) {
     const Texture *texture = sampling->texture;
     const Level level = texture_level(texture, level_index);
     for (uint32_t axis = 0; axis < texture->axes; axis++)
-        spans[axis] = find_span(sampling, &level, axis, offset[axis]);
+        pairs[axis] = find_neighbours(sampling, &level, axis, offset[axis]);
     const bool blends = sampling->linear != IR_FALSE;
     for (uint32_t corner = 0; corner < (blends ? 1U << texture->axes : 1); corner++)
-        texels[corner] = fetch_corner(sampling, &level, spans, corner);
+        texels[corner] = fetch_corner(sampling, &level, pairs, corner);
     if (blends && is_cube(texture) && !texture_is_integer(texture))
-        fill_cube_corner(texture->ir, spans, texels);
+        fill_cube_corner(texture->ir, pairs, texels);
 }
 
 static Texel blend(Ir *ir, Texel first, const Texel *second, Value weight) {
@@ -253,13 +254,13 @@ static Texel blend(Ir *ir, Texel first, const Texel *second, Value weight) {
 }
 
 static Texel filter_level(const Sampling *sampling, Value level_index) {
-    Span spans[3];
+    Neighbours pairs[3];
     Texel texels[8];
-    fetch_corners(sampling, level_index, sampling->request->offsets[0], spans, texels);
+    fetch_corners(sampling, level_index, sampling->request->offsets[0], pairs, texels);
     for (uint32_t axis = sampling->linear == IR_FALSE ? 0 : sampling->texture->axes; axis-- > 0;)
         for (uint32_t i = 0; i < 1U << axis; i++)
             texels[i] = blend(sampling->texture->ir, texels[i], &texels[i + (1U << axis)],
-                              spans[axis].weight);
+                              pairs[axis].weight);
     return texels[0];
 }
 
@@ -322,11 +323,11 @@ static Texel gather(Sampling *sampling) {
     const Request *request = sampling->request;
     const bool separate = request->offsets[1][0];
     sampling->linear = IR_TRUE;
-    Span spans[3];
+    Neighbours pairs[3];
     Texel texels[8], result;
     for (int i = 0; i < 4; i++) {
         if (i == 0 || separate)
-            fetch_corners(sampling, IR_ZERO, request->offsets[i], spans, texels);
+            fetch_corners(sampling, IR_ZERO, request->offsets[i], pairs, texels);
         result.channels[i] = texels[separate ? 0 : order[i]].channels[request->component];
     }
     return result;
