@@ -56,4 +56,5 @@ SAME_AS_C(more_values_than_registers,
         if (a[1] % 3 == 0) continue;
         x += a[0] / (b[1] | 1) + a[2] % (b[3] | 1);
     })
+SAME_AS_C(loop_that_never_repeats, for (uint i = 0; i < 4; i++) { x += 5; if (x > 20) break; x++; break; })
 // clang-format on

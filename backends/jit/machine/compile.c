@@ -69,15 +69,18 @@ static void compile_operation(Allocator *allocator, const Node *node) {
     allocator->set->operate(&allocator->emitter, node, result, args);
 }
 
+static void compile_jump(Allocator *allocator, const Node *node) {
+    const bool always = node->opcode == IR_JUMP && node->args[0] == IR_TRUE;
+    Location args[3];
+    if (!always)
+        fetch_arguments(allocator, node, args);
+    allocator_jump(allocator, always ? NULL : args);
+}
+
 static void compile_node(Allocator *allocator, const Node *node) {
-    Location mask;
     switch (node->opcode) {
     case IR_JUMP:
-    case IR_JUMP_NONE:
-        if (node->args[0] != IR_TRUE)
-            fetch_arguments(allocator, node, &mask);
-        allocator_jump(allocator, node->args[0] == IR_TRUE ? NULL : &mask);
-        break;
+    case IR_JUMP_NONE: compile_jump(allocator, node); break;
     case IR_LABEL: allocator_label(allocator); break;
     case IR_LOOP: allocator_loop(allocator); break;
     case IR_REPEAT: allocator_repeat(allocator); break;
