@@ -2,77 +2,38 @@
 // The earliest that the target gets wrong had right operands, so the fault is there.
 #include "harness/locate.h"
 
-#include "core/probe.h"
 #include "harness/attempt.h"
 #include "harness/describe.h"
 #include "harness/judge.h"
+#include "harness/probed_run.h"
+#include "reducers/flow.h"
 
 enum {
     PROBES_AT_ONCE = 256, // compile time grows faster than the module
     MAX_OCCURRENCES = 32,
     SPARSE_STRIDE = 7, // if probing every value hides the bug, every seventh is probed in turn
     MAX_LANES_SHOWN = 8,
-    UNWRITTEN = 0xa5, // what the probes' buffer starts as
 };
 
 typedef struct {
     Arena *arena;
-    const Prepared *prepared;
+    const Case *test_case;
     const Module *module;
     Target *target;
     uint32_t lane;
-    Trace trace;
+    Trace trace;          // with events for parameters too
     uint32_t *runs;       // by instruction: how often the lane ran it
     LIST(uint32_t) sites; // the first event of each instruction that can be probed
-    bool still_fails;     // some probed run was wrong in a real output
+    uint32_t max_occurrences;
+    bool still_fails;     // some probed run did
+    bool *hides;          // by instruction: the bug vanished in a sparse run that probed it
     uint32_t first_wrong; // an event, or NONE
     Location location;
 } Search;
 
-// One probed run.
-typedef struct {
-    Arena *arena;
-    Probes probes;
-    const Probe **by_instruction;
-    Case probed;
-    Evidence evidence;
-} Round;
-
-static const Cell *probed_cell(const Round *round, const Probe *probe, uint32_t lane, uint32_t slot,
-                               uint32_t leaf, uint64_t *actual) {
-    const uint32_t resource = round->probes.resource;
-    const uint32_t offset = probe_offset(&round->probed, &round->probes, probe, lane, slot, leaf);
-    const Cell *const cell = cells_find(&round->evidence.judged.prediction.cells[resource], offset);
-    if (cell)
-        *actual = scalar_load((Scalar)cell->allowed.scalar,
-                              round->evidence.observation.memory[resource].data + cell->offset);
-    return cell;
-}
-
-// The first leaf of a probed value that lies outside its set, or NULL.
-static const Cell *wrong_cell(const Search *search, const Round *round, const Probe *probe,
-                              uint32_t lane, uint32_t slot, uint64_t *actual) {
-    const uint32_t resource = round->probes.resource;
-    const Cells *const cells = &round->evidence.judged.prediction.cells[resource];
-    for (uint32_t leaf = 0; leaf < probe->type->leaf_count; leaf++) {
-        // A leaf is several cells if it is packed, or has 64 bits.
-        const uint32_t end = probe_offset(&round->probed, &round->probes, probe, lane, slot, leaf) +
-                             MAX(scalar_size(type_leaf(probe->type, leaf)->scalar), 4);
-        for (const Cell *cell = probed_cell(round, probe, lane, slot, leaf, actual);
-             cell && cell < cells->items + cells->count && cell->offset < end; cell++) {
-            const Allowed allowed = judge_allowed(&cell->allowed, search->target->spec.tolerance);
-            *actual = scalar_load((Scalar)allowed.scalar,
-                                  round->evidence.observation.memory[resource].data + cell->offset);
-            if (*actual != allowed.nominal && !allowed_contains(&allowed, *actual))
-                return cell;
-        }
-    }
-    return NULL;
-}
-
 // NONE for an occurrence that a later one overwrote.
-static uint32_t slot_of(const Search *search, const Round *round, const TraceEvent *event) {
-    const uint32_t last = round->probes.occurrences - 1;
+static uint32_t slot_of(const Search *search, const ProbedRun *run, const TraceEvent *event) {
+    const uint32_t last = run->probes.occurrences - 1;
     if (event->occurrence < last)
         return event->occurrence;
     return event->occurrence + 1 == search->runs[event->instruction] ? last : NONE;
@@ -110,12 +71,11 @@ static const char *describe_operands(const Search *search, const Trace *trace, u
     return text.count ? text_string(&text) : NULL;
 }
 
-static const char *operands_in_lane(const Search *search, const Round *round, uint32_t lane,
+static const char *operands_in_lane(const Search *search, const ProbedRun *run, uint32_t lane,
                                     const TraceEvent *wrong) {
-    const Trace trace =
-        lane == search->lane
-            ? search->trace
-            : attempt_trace(round->arena, &search->prepared->test_case, search->target, lane);
+    const Trace trace = lane == search->lane
+                            ? search->trace
+                            : attempt_trace(run->arena, search->test_case, search->target, lane);
     for (uint32_t e = 0; e < trace.events.count; e++)
         if (trace.events.items[e].instruction == wrong->instruction &&
             trace.events.items[e].occurrence == wrong->occurrence)
@@ -124,36 +84,33 @@ static const char *operands_in_lane(const Search *search, const Round *round, ui
     return NULL;
 }
 
-static void add_lane(Search *search, const Round *round, const TraceEvent *event, uint32_t lane) {
-    const Probe *const probe = round->by_instruction[event->instruction];
-    uint64_t actual = 0;
-    const Cell *const cell =
-        wrong_cell(search, round, probe, lane, slot_of(search, round, event), &actual);
-    if (!cell)
+static void add_lane(Search *search, const ProbedRun *run, const TraceEvent *event, uint32_t lane) {
+    const WrongLeaf wrong =
+        probed_run_wrong_leaf(run, event->instruction, lane, slot_of(search, run, event));
+    if (!wrong.cell)
         return;
-    uint32_t occurrence = 0;
-    uint32_t leaf = 0;
-    probe_at(&round->probed, &round->probes, cell->offset, &occurrence, &leaf);
     Mismatches *const lanes = &search->location.lanes;
-    mismatches_add(search->arena, lanes, &round->probed, round->probes.resource, cell, actual);
+    mismatches_add(search->arena, lanes, &run->probed, run->probes.resource, wrong.cell,
+                   wrong.actual);
     Mismatch *const added = &lanes->items[lanes->count - 1];
     added->store = event->instruction;
-    added->place = probe_name(search->arena, search->module, probe);
-    if (probe->type->leaf_count > 1)
-        added->place = arena_printf(search->arena, "%s[%u]", added->place, leaf);
-    added->operands = operands_in_lane(search, round, lane, event);
+    added->place =
+        probe_name(search->arena, search->module, &(Probe){.instruction = event->instruction});
+    if (run->by_instruction[event->instruction]->type->leaf_count > 1)
+        added->place = arena_printf(search->arena, "%s[%u]", added->place, wrong.leaf);
+    added->operands = operands_in_lane(search, run, lane, event);
 }
 
 // The branch that kept the target from an event: the last with a choice since the lane's last
 // probed value, or else the last of all.
-static uint32_t branch_before(const Search *search, const Round *round, uint32_t event) {
+static uint32_t branch_before(const Search *search, const ProbedRun *run, uint32_t event) {
     const Module *const module = search->module;
     const Block *entered = NULL;
     uint32_t last = NONE;
     bool on_track = false;
     for (uint32_t e = event; e-- > 0;) {
         const uint32_t index = search->trace.events.items[e].instruction;
-        on_track |= round->by_instruction[index] != NULL;
+        on_track |= run->by_instruction[index] != NULL;
         if (module->instructions[index].op != OP_Label)
             continue;
         const Block *const block = module_block(module, module->instructions[index].result);
@@ -169,79 +126,150 @@ static uint32_t branch_before(const Search *search, const Round *round, uint32_t
     return last;
 }
 
-static bool was_not_reached(const Round *round, const Cell *cell) {
-    const uint8_t *const data = round->evidence.observation.memory[round->probes.resource].data;
-    return scalar_load(SCALAR_U32, data + (cell->offset & ~3U)) == UNWRITTEN * 0x01010101U;
+// The call that gave a parameter its value: the next to its function after the caller's last event.
+static uint32_t call_before(const Search *search, uint32_t event) {
+    const Module *const module = search->module;
+    const TraceEvent *const events = search->trace.events.items;
+    while (module->instructions[events[event].instruction].op != OP_Label)
+        event--;
+    const Id callee =
+        module->functions.items[module_block_at(module, events[event].instruction)->function].id;
+    while (event-- > 0) {
+        const Block *const block = module_block_at(module, events[event].instruction);
+        for (uint32_t i = events[event].instruction + 1; block && i < block->last; i++)
+            if (module->instructions[i].op == OP_FunctionCall &&
+                module->instructions[i].operands[0] == callee)
+                return i;
+    }
+    return NONE;
 }
 
-static void blame(Search *search, const Round *round, uint32_t index, const Cell *cell) {
+static void blame(Search *search, const ProbedRun *run, uint32_t index) {
     const TraceEvent *const event = &search->trace.events.items[index];
-    const uint32_t branch =
-        was_not_reached(round, cell) ? branch_before(search, round, index) : NONE;
+    const bool unreached =
+        probed_run_is_unwritten(run, event->instruction, search->lane, slot_of(search, run, event));
+    uint32_t culprit = unreached ? branch_before(search, run, index) : NONE;
+    if (culprit == NONE &&
+        search->module->instructions[event->instruction].op == OP_FunctionParameter)
+        culprit = call_before(search, index);
     search->first_wrong = index;
     search->location = describe_instruction(search->arena, search->module,
-                                            branch == NONE ? event->instruction : branch);
-    if (branch != NONE)
-        return;
-    const uint32_t lanes = case_lane_count(&round->probed);
+                                            culprit == NONE ? event->instruction : culprit);
+    const uint32_t lanes = unreached ? 0 : case_lane_count(&run->probed);
     for (uint32_t i = 0; i < lanes && search->location.lanes.count < MAX_LANES_SHOWN; i++)
-        add_lane(search, round, event, (search->lane + i) % lanes);
+        add_lane(search, run, event, (search->lane + i) % lanes);
 }
 
-static bool run_round(const Search *search, Round *round) {
-    Error error;
-    if (!probes_add(round->arena, &search->prepared->test_case, &round->probes, &round->probed,
-                    &error))
-        return false;
-    Bytes *const buffer = &round->probed.resources.items[round->probes.resource].data;
-    buffer->data = memset(arena_alloc_raw(round->arena, buffer->size), UNWRITTEN, buffer->size);
-    const PrepareOptions options = prepare_options_for(search->target);
-    Prepared prepared;
-    if (!prepare_frozen(round->arena, &round->probed, &options, &prepared, &error))
-        return false;
-    const Verdict verdict = check(round->arena, &prepared, search->target, &round->evidence);
-    return verdict.kind == VERDICT_MISMATCH;
+// A probe counts its occurrences in a variable, and the bug may strike that too. Then every
+// occurrence lands in the first slot. A loop that ends too soon is wrong in its condition first.
+static bool count_is_broken(const Search *search, const ProbedRun *run, const TraceEvent *event) {
+    return event->occurrence == 0 && search->runs[event->instruction] > 1 &&
+           run->probes.occurrences > 1 &&
+           run->by_instruction[event->instruction]->type->scalar != SCALAR_BOOL &&
+           !probed_run_is_unwritten(run, event->instruction, search->lane, 0) &&
+           probed_run_is_unwritten(run, event->instruction, search->lane, 1);
 }
 
-// Probes every `stride`th site from `start` to `end`.
-static void probe_sites(Search *search, uint32_t start, uint32_t end, uint32_t stride) {
-    Round round = {.arena = arena_create()};
+// The earliest event before the best so far that the run got wrong, or NONE.
+static uint32_t earliest_wrong(const Search *search, const ProbedRun *run) {
+    for (uint32_t e = 0; e < MIN(search->trace.events.count, search->first_wrong); e++) {
+        const TraceEvent *const event = &search->trace.events.items[e];
+        const uint32_t slot =
+            run->by_instruction[event->instruction] ? slot_of(search, run, event) : NONE;
+        if (slot != NONE && probed_run_wrong_leaf(run, event->instruction, search->lane, slot).cell)
+            return e;
+    }
+    return NONE;
+}
+
+// Probes every `stride`th site from `start` to `end`. Returns whether the bug still showed.
+static bool probe_sites(Search *search, uint32_t start, uint32_t end, uint32_t stride) {
+    Arena *const arena = arena_create();
+    LIST(uint32_t) instructions = {0};
+    uint32_t most_runs = 1;
     for (uint32_t i = start; i < end; i += stride) {
         const uint32_t instruction = search->trace.events.items[search->sites.items[i]].instruction;
-        LIST_PUSH(round.arena, &round.probes.list, (Probe){.instruction = instruction});
-        round.probes.occurrences =
-            MAX(round.probes.occurrences, MIN(search->runs[instruction], MAX_OCCURRENCES));
+        LIST_PUSH(arena, &instructions, instruction);
+        most_runs = MAX(most_runs, search->runs[instruction]);
     }
-    round.by_instruction = NEW_ARRAY(round.arena, const Probe *, search->module->instruction_count);
-    for (uint32_t i = 0; i < round.probes.list.count; i++)
-        round.by_instruction[round.probes.list.items[i].instruction] = &round.probes.list.items[i];
-    const bool fails = run_round(search, &round);
+    // A spare slot takes the rounds of a loop that the target runs too often.
+    const ProbedRun *const run =
+        probed_run(arena, search->test_case, search->target, instructions.items, instructions.count,
+                   MIN(most_runs + (most_runs > 1), search->max_occurrences));
+    const bool fails = run->fails;
+    const uint32_t wrong = fails ? earliest_wrong(search, run) : NONE;
+    const bool again =
+        wrong != NONE && count_is_broken(search, run, &search->trace.events.items[wrong]);
+    if (wrong != NONE && !again)
+        blame(search, run, wrong);
+    for (uint32_t i = 0; stride > 1 && !fails && i < instructions.count; i++)
+        search->hides[instructions.items[i]] = true;
+    arena_destroy(arena);
     search->still_fails |= fails;
-    for (uint32_t e = 0; fails && e < MIN(search->trace.events.count, search->first_wrong); e++) {
-        const TraceEvent *const event = &search->trace.events.items[e];
-        const Probe *const probe = round.by_instruction[event->instruction];
-        const uint32_t slot = probe ? slot_of(search, &round, event) : NONE;
-        uint64_t actual = 0;
-        const Cell *const cell =
-            slot == NONE ? NULL : wrong_cell(search, &round, probe, search->lane, slot, &actual);
-        if (cell)
-            blame(search, &round, e, cell);
-    }
-    // A batch in which the bug vanishes may be the one that holds it.
-    const bool hides = !fails && stride == 1 && end - start > 1;
-    arena_destroy(round.arena);
-    for (uint32_t offset = 0; hides && offset < MIN(SPARSE_STRIDE, end - start); offset++)
-        probe_sites(search, start + offset, end, SPARSE_STRIDE);
+    if (again)
+        search->max_occurrences = 1;
+    return again ? probe_sites(search, start, end, stride) : fails;
 }
 
-static void find_sites(Search *search) {
-    const Shader *const shader = &search->prepared->test_case.shaders.items[0];
-    search->runs = NEW_ARRAY(search->arena, uint32_t, search->module->instruction_count);
-    for (uint32_t e = 0; e < search->trace.events.count; e++) {
-        const uint32_t instruction = search->trace.events.items[e].instruction;
-        if (search->runs[instruction]++ == 0 && probe_is_possible(shader, instruction))
-            LIST_PUSH(search->arena, &search->sites, e);
+static void add_event(Search *search, TraceEvent event) {
+    event.occurrence = search->runs[event.instruction]++;
+    if (event.occurrence == 0 &&
+        probe_is_possible(&search->test_case->shaders.items[0], event.instruction))
+        LIST_PUSH(search->arena, &search->sites, search->trace.events.count);
+    LIST_PUSH(search->arena, &search->trace.events, event);
+}
+
+static void trace_lane(Search *search) {
+    const Module *const module = search->module;
+    const Trace trace =
+        attempt_trace(search->arena, search->test_case, search->target, search->lane);
+    search->trace.values = trace.values;
+    for (uint32_t e = 0; e < trace.events.count; e++) {
+        const uint32_t instruction = trace.events.items[e].instruction;
+        add_event(search, trace.events.items[e]);
+        if (module->instructions[instruction].op != OP_Label)
+            continue;
+        const Block *const block = module_block(module, module->instructions[instruction].result);
+        const Function *const function = &module->functions.items[block->function];
+        for (uint32_t p = 0;
+             block == &module->blocks.items[function->first_block] && p < function->parameter_count;
+             p++)
+            add_event(search,
+                      (TraceEvent){.instruction = module_index_of(
+                                       module, module->ids[function->parameters[p]].definition)});
     }
+}
+
+// A load only passes on what was stored. If probing that value hid the bug, the fault is there.
+static void look_behind_load(Search *search) {
+    const Module *const module = search->module;
+    const uint32_t load = search->trace.events.items[search->first_wrong].instruction;
+    const Id variable = loaded_variable(module, &module->instructions[load]);
+    for (uint32_t e = search->first_wrong; variable && e-- > 0;) {
+        const uint32_t index = search->trace.events.items[e].instruction;
+        const Block *const block = search->hides[index] ? module_block_at(module, index) : NULL;
+        for (uint32_t i = index; block && i < block->last; i++) {
+            const Instruction *const store = &module->instructions[i];
+            if (store->op != OP_Store || store->operands[1] != module->instructions[index].result ||
+                pointer_root(module, store->operands[0])->result != variable)
+                continue;
+            search->location = describe_instruction(search->arena, module, index);
+            return;
+        }
+    }
+}
+
+static Location conclude(Search *search, const Verdict *verdict, const Mismatch *wrong) {
+    if (search->first_wrong != NONE) {
+        look_behind_load(search);
+        return search->location;
+    }
+    if (!search->still_fails && search->sites.count > 0)
+        return (Location){.vanishes_when_probed = true};
+    // Every value is right, so it is the store that goes wrong. After a translator, its index is
+    // not one of this module's.
+    return describe_instruction(search->arena, search->module,
+                                verdict->culprit_index == 0 ? wrong->store : NONE);
 }
 
 Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
@@ -253,28 +281,28 @@ Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
     const Mismatch *wrong = verdict->mismatches.items;
     while (wrong->lane == NONE && wrong + 1 < verdict->mismatches.items + verdict->mismatches.count)
         wrong++;
+    const Module *const module = test_case->shaders.items[0].module;
     Search search = {.arena = arena,
-                     .prepared = prepared,
-                     .module = test_case->shaders.items[0].module,
+                     .test_case = test_case,
+                     .module = module,
                      .target = target,
                      .lane = wrong->lane == NONE ? 0 : wrong->lane,
+                     .runs = NEW_ARRAY(arena, uint32_t, module->instruction_count),
+                     .max_occurrences = MAX_OCCURRENCES,
+                     .hides = NEW_ARRAY(arena, bool, module->instruction_count),
                      .first_wrong = NONE};
-    search.trace = attempt_trace(arena, test_case, target, search.lane);
-    find_sites(&search);
+    trace_lane(&search);
     for (uint32_t start = 0;
          start < search.sites.count && search.sites.items[start] < search.first_wrong;
-         start += PROBES_AT_ONCE)
-        probe_sites(&search, start, MIN(start + PROBES_AT_ONCE, search.sites.count), 1);
+         start += PROBES_AT_ONCE) {
+        const uint32_t end = MIN(start + PROBES_AT_ONCE, search.sites.count);
+        const bool hidden = !probe_sites(&search, start, end, 1) && end - start > 1;
+        for (uint32_t first = start; hidden && first < MIN(start + SPARSE_STRIDE, end); first++)
+            probe_sites(&search, first, end, SPARSE_STRIDE);
+    }
     if (search.first_wrong != NONE && occurrence)
         *occurrence = search.trace.events.items[search.first_wrong].occurrence;
-    if (search.first_wrong != NONE)
-        return search.location;
-    if (!search.still_fails && search.sites.count > 0)
-        return (Location){.vanishes_when_probed = true};
-    // Every value is right, so it is the store that goes wrong. After a translator, its index is
-    // not one of this module's.
-    return verdict->culprit_index == 0 ? describe_instruction(arena, search.module, wrong->store)
-                                       : (Location){0};
+    return conclude(&search, verdict, wrong);
 }
 
 void locate(Arena *arena, const Prepared *prepared, Target *target, Verdict *verdict) {

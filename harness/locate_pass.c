@@ -7,13 +7,10 @@
 #include "harness/attempt.h"
 #include "reports/text.h"
 
-// Whether the case fails as it did, with the link at fault known by its place alone.
 static bool still_fails(const Prepared *prepared, Target *target, const Verdict *verdict) {
     Arena *const arena = arena_create();
-    Verdict again = check(arena, prepared, target, NULL);
-    again.culprit = verdict->culprit;
-    const bool alike = again.culprit_index == verdict->culprit_index &&
-                       attempt_fails_alike(arena, &again, verdict);
+    const Verdict again = check(arena, prepared, target, NULL);
+    const bool alike = attempt_fails_alike(arena, &again, verdict);
     arena_destroy(arena);
     return alike;
 }
@@ -60,8 +57,9 @@ static const char *bisect_command(Arena *arena, const Prepared *prepared, const 
     Text command = {0};
     for (uint32_t i = 0; i < words.count; i++) {
         const bool is_pass =
-            words.items[i][0] == '-' &&
-            optimiser_run(&(OptimiserRequest){.flags = &words.items[i], .flag_count = 1});
+            (strncmp(words.items[i], "--", 2) == 0 || strncmp(words.items[i], "-O", 2) == 0) &&
+            optimiser_run(&(OptimiserRequest){.flags = &words.items[i], .flag_count = 1}) ==
+                OPTIMISER_DONE;
         if (!is_pass || flags.count == 0)
             text_append(arena, &command, "%s ",
                         is_pass ? "{passes}" : text_shell_word(arena, words.items[i]));

@@ -56,11 +56,24 @@ static bool message_names_bug(const Verdict *verdict) {
                                 (verdict->kind == VERDICT_CRASH && strchr(verdict->message, ':')));
 }
 
+// Without the folder of each link's program, so that another build of it is the same target.
+static const char *general_target(Arena *arena, const char *target) {
+    Text text = {0};
+    char *rest = arena_strdup(arena, target);
+    for (const char *link; (link = strsep(&rest, "|"));) {
+        link += strspn(link, " ");
+        const char *const slash = memrchr(link, '/', strcspn(link, " "));
+        text_append(arena, &text, "%s%s", text.count ? "> " : "", slash ? slash + 1 : link);
+    }
+    return text_string(&text);
+}
+
 const char *signature_key(Arena *arena, const Verdict *verdict) {
     Text key = {0};
-    text_append(arena, &key, "%s on %s", verdict_name(verdict->kind), verdict->target);
-    if (verdict->culprit && strncmp(verdict->target, verdict->culprit, strlen(verdict->culprit)))
-        text_append(arena, &key, " in %s", verdict->culprit);
+    text_append(arena, &key, "%s on %s", verdict_name(verdict->kind),
+                general_target(arena, verdict->target));
+    if (verdict->culprit_index > 0)
+        text_append(arena, &key, ", link %u", verdict->culprit_index + 1);
     if (verdict->message && verdict->kind != VERDICT_MISMATCH && verdict->kind != VERDICT_TIMEOUT &&
         verdict->kind != VERDICT_WEAKENED)
         text_append(arena, &key, ": %s", general_message(arena, verdict->message));
@@ -80,7 +93,10 @@ const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdi
                 (int)strcspn(pass, "="), pass);
     // What a pass gets wrong in a module's form is told by the message, in whatever code.
     const Ingredients essence =
-        verdict->kind == VERDICT_INVALID ? (Ingredients){0} : essence_of(arena, reduced);
+        verdict->kind == VERDICT_INVALID
+            ? (Ingredients){0}
+            : essence_of(arena, reduced,
+                         verdict->kind == VERDICT_MISMATCH ? verdict->location.op : OP_UNKNOWN);
     for (uint32_t i = 0; i < essence.count; i++) {
         text_append(arena, &text, "%s%s", i ? " " : "", operations[essence.items[i].op].name);
         if (essence.items[i].width)

@@ -11,8 +11,8 @@ enum { SIGNATURE_VERSION = 1 }; // a signature starts with "v1 "
 // cover many: all the mismatches of a target have the same.
 const char *signature_key(Arena *arena, const Verdict *verdict);
 
-// One line that names the cause, for a reduced case. Of the verdict it reads kind, target, culprit,
-// message and location.pass, so it can be computed again from what is stored.
+// One line that names the cause, for a reduced case. Of the verdict it reads kind, target, the
+// link, message, location.op and location.pass, so it can be computed again from what is stored.
 const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdict);
 
 // Which of the known signatures accounts for a fresh failure, or NONE if it needs reducing. Those

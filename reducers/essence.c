@@ -15,7 +15,7 @@ static bool has_numbered_name(const Module *module, Id id, const char *stem) {
 static const bool *find_plumbing(Arena *arena, const Module *module) {
     bool *const plumbing = NEW_ARRAY(arena, bool, module->bound);
     bool *const feeds_input = NEW_ARRAY(arena, bool, module->bound);
-    for (uint32_t i = module->instruction_count; i-- > module->first_function;) {
+    for (uint32_t i = module->instruction_count; i-- > 0;) {
         const Instruction *const instruction = &module->instructions[i];
         const Id id = instruction->result;
         const char *const name = module->ids[id].name;
@@ -86,18 +86,25 @@ static bool contains(const Ingredients *list, Ingredient ingredient) {
     return false;
 }
 
-Ingredients essence_of(Arena *arena, const Case *reduced) {
+static bool has_control_flow(const Module *module) {
+    return module->blocks.count > 1;
+}
+
+Ingredients essence_of(Arena *arena, const Case *reduced, Op first_wrong) {
     Ingredients found = {0};
     for (uint32_t s = 0; s < reduced->shaders.count; s++) {
         const Module *const module = reduced->shaders.items[s].module;
         const bool *const plumbing = find_plumbing(arena, module);
+        const bool *const counts = find_counters(arena, module);
         for (uint32_t i = 0; i < module->instruction_count; i++) {
             const Instruction *const instruction = &module->instructions[i];
-            const char *const name = module->ids[instruction->result].name;
-            if (is_commonplace(module, instruction) || (name && !strcmp(name, "lane")) ||
-                (instruction->result && plumbing[instruction->result]))
-                continue;
-            if (!contains(&found, ingredient_of(module, instruction)))
+            // A bug in control flow needs something to count and to compute, but any will do.
+            const bool is_filler =
+                has_control_flow(module) && instruction->op != first_wrong &&
+                (counts[i] || plainest_operation(module, instruction) == instruction->op);
+            if (!is_filler && !is_commonplace(module, instruction) &&
+                !plumbing[instruction->result] &&
+                !contains(&found, ingredient_of(module, instruction)))
                 LIST_PUSH(arena, &found, ingredient_of(module, instruction));
         }
     }
@@ -135,13 +142,14 @@ static bool replace_by_held(Rewrite *rewrite, const Trace *trace, const Ingredie
         NEW_ARRAY(rewrite->arena, const TraceEvent *, module->instruction_count);
     for (uint32_t e = 0; e < trace->events.count; e++)
         last[trace->events.items[e].instruction] = &trace->events.items[e];
+    const bool *const counts = find_counters(rewrite->arena, module);
     for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
         const Instruction *const instruction = &module->instructions[i];
         bool goes = false;
         for (uint32_t k = 0; k < ingredients->count; k++)
             goes |= is_ingredient(module, instruction, ingredients->items[k]);
         const Type *const type = module->ids[instruction->result].type;
-        if (!goes || !type_fits_port(type))
+        if (!goes || counts[i] || !type_fits_port(type))
             continue;
         uint64_t leaves[MAX_PORT_LEAVES];
         for (uint32_t leaf = 0; last[i] && leaf < type->leaf_count; leaf++)

@@ -12,8 +12,8 @@ typedef struct {
 typedef LIST(Ingredient) Ingredients;
 
 // Sorted, each once, and without the loads, stores and conversions that only carry inputs and
-// outputs.
-Ingredients essence_of(Arena *arena, const Case *reduced);
+// outputs. `first_wrong` is the operation that location blames, or OP_UNKNOWN.
+Ingredients essence_of(Arena *arena, const Case *reduced, Op first_wrong);
 // How many instructions of the case are this ingredient.
 uint32_t essence_count(const Case *test_case, Ingredient ingredient);
 // Whether essence_remove can take it out.

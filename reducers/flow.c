@@ -150,3 +150,10 @@ Id written_pointer(const Instruction *instruction) {
     default: return 0;
     }
 }
+
+Id loaded_variable(const Module *module, const Instruction *instruction) {
+    if (instruction->op != OP_Load)
+        return 0;
+    const Instruction *const root = pointer_root(module, instruction->operands[0]);
+    return is_own_variable(root) || root->op == OP_FunctionParameter ? root->result : 0;
+}

@@ -42,3 +42,7 @@ const Instruction *pointer_root(const Module *module, Id pointer);
 bool is_own_variable(const Instruction *root);
 // The pointer through which an instruction writes, or 0.
 Id written_pointer(const Instruction *instruction);
+// The parameter, or the variable of the shader's own, that an instruction loads from; or 0.
+Id loaded_variable(const Module *module, const Instruction *instruction);
+// By instruction: whether a loop's exit depends on it, where that is as little as a counter is.
+const bool *find_counters(Arena *arena, const Module *module);

@@ -120,7 +120,18 @@ uint32_t enclosing_loop(const Spot *spot, uint32_t block) {
     return block;
 }
 
+void undecorate(const Spot *spot) {
+    for (uint32_t i = 0; i < spot->module->first_function; i++) {
+        const Instruction *const decoration = &spot->module->instructions[i];
+        if (decoration->op == OP_Decorate && decoration->operands[0] == spot->at->result)
+            editor_remove(spot->editor, i);
+    }
+}
+
 bool become(const Spot *spot, Op op, Words operands) {
+    // These are valid on few operations.
+    if (spot->module->ids[spot->at->result].flags & (ID_NO_SIGNED_WRAP | ID_NO_UNSIGNED_WRAP))
+        undecorate(spot);
     editor_replace(spot->editor, spot->index, op, operands);
     return true;
 }

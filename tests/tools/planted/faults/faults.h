@@ -49,6 +49,7 @@ Id splat(const Spot *spot, const Type *type, uint64_t bits);
 Id emit(const Spot *spot, Op op, Words operands); // with the spot's own type
 const Block *spot_block(const Spot *spot);
 uint32_t enclosing_loop(const Spot *spot, uint32_t block); // a block, or NONE
+void undecorate(const Spot *spot);
 // These return true.
 bool become(const Spot *spot, Op op, Words operands);
 bool rename_to(const Spot *spot, Op op);

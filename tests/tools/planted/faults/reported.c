@@ -167,11 +167,7 @@ static bool hoisted_load(const Spot *spot) {
 static bool unrolled_loses_precise(const Spot *spot) {
     if (!(spot->module->ids[spot->at->result].flags & ID_NO_CONTRACTION) || !in_unrolled_loop(spot))
         return false;
-    for (uint32_t i = 0; i < spot->module->first_function; i++) {
-        const Instruction *const decoration = &spot->module->instructions[i];
-        if (decoration->op == OP_Decorate && decoration->operands[0] == spot->at->result)
-            editor_remove(spot->editor, i);
-    }
+    undecorate(spot);
     return true;
 }
 
