@@ -94,8 +94,9 @@ struct Symbol {
     Home home;
     uint32_t index; // among all of the program's symbols
     bool is_mutable, relaxed, precise;
-    bool indexed;       // by a run-time value, so it is best kept in memory
-    bool outlives_loop; // it counts a loop, and is read after it
+    bool indexed;        // by a run-time value, so it is best kept in memory
+    bool outlives_loop;  // it counts a loop, and is read after it
+    uint32_t main_reads; // how often main names it
     Passing passing;
     const Buffer *buffer;
     uint32_t position;      // its member of the buffer, location, SpecId or binding
@@ -133,14 +134,22 @@ typedef enum {
 
 enum { MAX_OPERANDS = 6 }; // of an operation
 
+// How GLSL says a whole subtree at once.
+typedef struct {
+    const char *spelling; // an operator or a function; NULL for the constructor of the node's type
+    const Node *operands[2];
+    uint32_t count;
+} Idiom;
+
 struct Node {
     NodeKind kind;
     Op op;
     const Shape *shape; // NULL if it has no value
     Fact fact;
     Level level;
-    uint32_t flags;   // IdFlag: the decorations of its result
-    uint32_t size;    // about how many instructions it takes
+    uint32_t flags; // IdFlag: the decorations of its result
+    uint32_t size;  // about how many instructions it takes
+    uint32_t serial;
     bool is_constant; // a constant, or a construct of nothing else
     bool is_stable;   // it gives the same value wherever it is in scope
     bool has_effects;
@@ -148,6 +157,7 @@ struct Node {
     bool is_guard; // a ternary whose sides are defined only where they are taken
     uint32_t count;
     const Node **operands;
+    const Idiom *idiom; // or NULL
     union {
         uint64_t bits;
         Symbol *symbol;

@@ -22,6 +22,7 @@ typedef enum {
     HABIT_CONSTANTS, // many constant operands, and wholly constant expressions
     HABIT_CHAINS,    // runs of like operations with one run-time operand
     HABIT_REPEATS,   // the same expression again
+    HABIT_IDIOMS,
     HABIT_SPECIALISATION,
     HABIT_UNIFORMS,
     HABIT_MIXED_SIGNS,
@@ -98,12 +99,12 @@ typedef struct {
 
     Symbols inputs, privates, stage_outputs;
     Symbol *digest; // takes results where there is no buffer to store them in
-    bool has_results_buffer;
+    bool has_results_buffer, has_sure_result;
     uint32_t input_locations, specialisation_count, image_count, workgroup_bytes;
 
     uint32_t size, size_goal; // in instructions
     uint32_t work;            // instructions that a lane runs
-    uint32_t loop_serial;
+    uint32_t loop_serial, node_count;
     uint32_t nesting;  // of expressions
     Level level_limit; // of the leaves of the expression that is being built
     bool relaxed, precise;
@@ -186,6 +187,7 @@ const Node *make_swizzle(Builder *builder, const Node *vector, const uint8_t *co
                          uint32_t count);
 // By value. A float must be in the range of an integer that it becomes.
 const Node *make_conversion(Builder *builder, const Node *value, Scalar to);
+Node *make_ternary(Builder *builder, const Node *condition, const Node *first, const Node *second);
 Node *make_assignment(Builder *builder, const Node *place, const Node *value);
 Statement *add_statement(Builder *builder, StatementKind kind, const Node *value);
 
@@ -249,6 +251,14 @@ const Node *gen_application(Builder *builder, Op op, const Shape *shape, const F
 const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
 const Node *gen_tamed(Builder *builder, Op op, const Shape *shape, const Fact *want,
                       const Node *const *operands, uint32_t count);
+// A value or one of its own operands, if that has the shape: what identities are made of.
+const Node *gen_relative(Builder *builder, const Node *value, const Shape *shape);
+// conditions.c
+const Node *gen_comparison(Builder *builder, Op op, const Shape *shape, const Shape *left,
+                           const Shape *right, uint32_t depth);
+const Node *gen_guarded(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
+// idioms.c
+const Node *gen_idiom(Builder *builder, const Shape *shape, const Fact *want);
 // composites.c
 const Node *gen_construct(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
 const Node *gen_extraction(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);

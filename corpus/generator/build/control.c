@@ -101,7 +101,7 @@ void gen_switch(Builder *builder) {
     const Scalar scalar =
         builder->options->glsl ? gen_word_scalar(builder) : gen_integer_scalar(builder);
     const Shape *shape = vector_of(builder, scalar, 1);
-    const uint32_t count = 1 + pick(builder, 4), depth = pick(builder, 3);
+    const uint32_t count = chance(builder, 8) ? 0 : 1 + pick(builder, 4), depth = pick(builder, 3);
     const Node *selector = chance(builder, 20)
                                ? gen_exact(builder, shape, depth)
                                : gen_in_range(builder, shape, 0, count < 3 ? 3 : 7, depth);
@@ -113,7 +113,8 @@ void gen_switch(Builder *builder) {
     for (uint32_t i = 0; i < count; i++) {
         Clause clause = {.is_default = i == default_at};
         gen_case_values(builder, statement, &clause, !clause.is_default + chance(builder, 25));
-        gen_block(builder, &clause.body, gen_wish_to_jump(builder, 20));
+        if (!chance(builder, 10))
+            gen_block(builder, &clause.body, gen_wish_to_jump(builder, 20));
         const bool falls_through = chance(builder, 25) && i + 1 < count;
         if (!statements_end_in_jump(&clause.body) && !falls_through) {
             builder->frame->at.block = &clause.body;

@@ -44,11 +44,7 @@ static const Node *gen_ternary(Builder *builder, const Shape *shape, const Fact 
     const Node *condition = gen_exact(builder, vector_of(builder, SCALAR_BOOL, 1), MAX(depth, 1));
     const Node *first = gen_side(builder, shape, want, depth, sequenced);
     const Node *second = gen_side(builder, shape, want, pick(builder, depth + 1), sequenced);
-    Node *node = make_node(builder, NODE_TERNARY, shape, NODES(condition, first, second));
-    node->fact = fact_join(first->fact, second->fact);
-    node->has_branches = true;
-    builder->size += 4;
-    return node;
+    return make_ternary(builder, condition, first, second);
 }
 
 static const Node *gen_short_circuit(Builder *builder, const Shape *shape, const Fact *want,
@@ -92,6 +88,8 @@ typedef enum {
     WAY_SELECT,
     WAY_TERNARY,
     WAY_SHORT_CIRCUIT,
+    WAY_GUARDED,
+    WAY_IDIOM,
     WAY_CALL,
     WAY_REINTERPRETATION,
     WAY_REPEAT,
@@ -108,7 +106,7 @@ static Way gen_way(Builder *builder, const Shape *shape) {
     const bool run_time = builder->level_limit == LEVEL_VARYING;
     const bool ternaries = has_habit(builder, HABIT_TERNARIES);
     const uint8_t weights[WAY_COUNT] = {
-        [WAY_LEAF] = plain ? 4 : 16,
+        [WAY_LEAF] = plain ? 2 : 16,
         [WAY_OPERATION] = plain * 70,
         [WAY_CHAIN] = (number && has_habit(builder, HABIT_CHAINS)) * 16,
         [WAY_CONSTRUCT] = shape->kind == TYPE_SCALAR ? 0
@@ -120,10 +118,15 @@ static Way gen_way(Builder *builder, const Shape *shape) {
         [WAY_SELECT] = (plain && ternaries && may_use(builder, OP_Select)) * 5,
         [WAY_TERNARY] = ternaries * 3,
         [WAY_SHORT_CIRCUIT] = (ternaries && shape->kind == TYPE_SCALAR && !number) * 12,
+        [WAY_GUARDED] = (number && ternaries && run_time) * 2,
+        [WAY_IDIOM] =
+            (!shape_is_aggregate(shape) && has_habit(builder, HABIT_IDIOMS)) * (number ? 5 : 14),
         [WAY_CALL] = (run_time && has_habit(builder, HABIT_CALLS)) * 4,
         [WAY_REINTERPRETATION] = (number && has_habit(builder, HABIT_REINTERPRETING)) * 12,
         [WAY_REPEAT] = has_habit(builder, HABIT_REPEATS) * 12,
-        [WAY_LITERAL] = (run_time && has_habit(builder, HABIT_CONSTANTS)) * 14,
+        [WAY_LITERAL] = (run_time && shape->scalar != SCALAR_BOOL) *
+                            (has_habit(builder, HABIT_CONSTANTS) ? 26 : 3) +
+                        run_time,
         [WAY_SPECIALISED] = (run_time && has_habit(builder, HABIT_SPECIALISATION)) * 14,
         [WAY_UNIFORM] = (run_time && has_habit(builder, HABIT_UNIFORMS)) * 7,
     };
@@ -141,6 +144,8 @@ static const Node *gen_compound(Builder *builder, const Shape *shape, const Fact
     case WAY_SELECT: return gen_select(builder, shape, want, depth);
     case WAY_TERNARY: return gen_ternary(builder, shape, want, depth, false);
     case WAY_SHORT_CIRCUIT: return gen_short_circuit(builder, shape, want, depth, false);
+    case WAY_GUARDED: return gen_guarded(builder, shape, want, depth);
+    case WAY_IDIOM: return gen_idiom(builder, shape, want);
     case WAY_CALL: return gen_call(builder, shape, want, false);
     case WAY_REINTERPRETATION: return gen_reinterpretation(builder, shape, want, depth);
     case WAY_REPEAT: return gen_repeat(builder, shape, want);

@@ -14,6 +14,7 @@ Node *make_node(Builder *builder, NodeKind kind, const Shape *shape, const Node 
     node->count = count;
     node->operands = (const Node **)(node + 1);
     node->size = 1;
+    node->serial = builder->node_count++;
     node->is_stable = true;
     for (uint32_t i = 0; i < count; i++) {
         const Node *operand = node->operands[i] = operands[i];
@@ -49,6 +50,7 @@ const Node *make_number(Builder *builder, const Shape *shape, double value) {
 Node *make_symbol(Builder *builder, Symbol *symbol) {
     Node *node = make_node(builder, NODE_SYMBOL, symbol->shape, NULL, 0);
     node->symbol = symbol;
+    symbol->main_reads += in_main(builder);
     node->fact = symbol->fact;
     node->level = symbol->level;
     node->is_stable = !symbol->is_mutable;
@@ -200,6 +202,14 @@ const Node *make_conversion(Builder *builder, const Node *value, Scalar to) {
         return make_conversion(
             builder, make_conversion(builder, value, scalar_integer(scalar_width(to), false)), to);
     return make_operation(builder, op, shape, NODES(value));
+}
+
+Node *make_ternary(Builder *builder, const Node *condition, const Node *first, const Node *second) {
+    Node *node = make_node(builder, NODE_TERNARY, first->shape, NODES(condition, first, second));
+    node->fact = fact_join(first->fact, second->fact);
+    node->has_branches = true;
+    count_cost(builder, 3);
+    return node;
 }
 
 Node *make_assignment(Builder *builder, const Node *place, const Node *value) {

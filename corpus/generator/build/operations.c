@@ -124,6 +124,8 @@ static bool is_on_offer(const Builder *builder, Op op) {
     const Operation *operation = &operations[op];
     if (!operation->signature[0] || operation->family > FAMILY_GEOMETRY || !may_use(builder, op))
         return false;
+    if (op == OP_IsNan || op == OP_IsInf) // always false, but for extreme floats
+        return has_habit(builder, HABIT_EXTREME_FLOATS);
     if (op == OP_FConvert)
         return has_two_widths(builder->floats);
     if (op == OP_SConvert || op == OP_UConvert)
@@ -274,10 +276,7 @@ static Fact gen_operand_want(Builder *builder, Op op, uint32_t index, const Shap
         if (index == 0)
             return want;
         return chance(builder, 25) ? limited(want, want.low, -2) : limited(want, 1, want.high);
-    case OP_BitFieldInsert:
-    case OP_BitFieldSExtract:
-    case OP_BitFieldUExtract:
-        return index + 3 == strlen(operations[op].signature) ? limited(want, 0, 31) : want;
+
     default: break;
     }
     if (operations[op].family == FAMILY_CONVERSION && op != OP_QuantizeToF16)
@@ -337,9 +336,59 @@ const Node *gen_tamed(Builder *builder, Op op, const Shape *shape, const Fact *w
     return tamed[0]->shape == shape && is_acceptable(tamed[0], want) ? tamed[0] : NULL;
 }
 
-// Bit fields end within the word, and so the count rests on the offset.
-static const Node *gen_bit_count(Builder *builder, const Shape *shape, const Node *offset) {
-    return gen_in_range(builder, shape, 0, 32 - offset->fact.high, 0);
+const Node *gen_relative(Builder *builder, const Node *value, const Shape *shape) {
+    enum { MAX_SIZE = 14 };
+    while (value->kind == NODE_OPERATION && value->count && chance(builder, 55))
+        value = value->operands[pick(builder, value->count)];
+    if (value->shape != shape || value->size > MAX_SIZE || value->has_effects)
+        return NULL;
+    builder->size += value->size / 4;
+    return value;
+}
+
+// Any constant but zero divides, save that -1 must not meet the least value.
+static const Node *gen_divisor(Builder *builder, Op op, const Shape *shape, const Node *dividend) {
+    const Fact any = fact_any(shape->scalar, GRADE_EXACT);
+    const Node *divisor = gen_constant(builder, vector_of(builder, shape->scalar, 1), &any);
+    const bool overflows =
+        op == OP_SDiv && divisor->fact.low == -1 && dividend->fact.low == any.low;
+    return make_bits(builder, shape, divisor->bits == 0 || overflows ? 2 : divisor->bits);
+}
+
+// One operand of an application, given those before it.
+typedef struct {
+    Op op;
+    uint32_t index, count;
+    const Shape *shape;
+    Fact want;
+    const Node *const *earlier;
+} Operand;
+
+static const Node *gen_constant_operand(Builder *builder, const Operand *operand) {
+    const Op op = operand->op;
+    if (operand->index == 1 && (op == OP_UDiv || op == OP_UMod || op == OP_SDiv) &&
+        chance(builder, 70))
+        return gen_divisor(builder, op, operand->shape, operand->earlier[0]);
+    return gen_constant(builder, operand->shape, &operand->want);
+}
+
+static const Node *gen_operand(Builder *builder, const Operand *operand, uint32_t depth) {
+    const bool is_related =
+        operand->index > 0 && chance(builder, has_habit(builder, HABIT_REPEATS) ? 28 : 7);
+    const Node *relative =
+        is_related
+            ? gen_relative(builder, operand->earlier[pick(builder, operand->index)], operand->shape)
+            : NULL;
+    return relative ? gen_fitted(builder, relative, &operand->want)
+                    : gen_expression(builder, operand->shape, &operand->want, depth);
+}
+
+// A bit field ends within its word, so the count rests on the offset.
+static void limit_bit_field(Builder *builder, Operand *operand) {
+    if (operand->index + 1 == operand->count)
+        operand->want = fact_range(0, 32 - operand->earlier[operand->index - 1]->fact.high);
+    else
+        operand->want = fact_range(0, chance(builder, 30) ? 31 : 15);
 }
 
 const Node *gen_application(Builder *builder, Op op, const Shape *shape, const Fact *want,
@@ -349,35 +398,28 @@ const Node *gen_application(Builder *builder, Op op, const Shape *shape, const F
     const bool reduces = signature[0] == 'F' || signature[0] == 'B';
     const uint32_t components = reduces ? 2 + pick(builder, 3) : shape->count;
     const Scalar base = gen_base_scalar(builder, op, shape->scalar);
-    const uint32_t deep = pick(builder, count);
-    const uint32_t constant =
-        count > 1 && chance(builder, has_habit(builder, HABIT_CONSTANTS) || first ? 70 : 25)
-            ? (deep + 1) % count
-            : NONE;
+    if (operations[op].family == FAMILY_COMPARISON && count == 2) {
+        const Shape *left = gen_operand_shape(builder, op, 0, base, components);
+        return gen_comparison(builder, op, shape, left,
+                              gen_operand_shape(builder, op, 1, base, components), depth);
+    }
+    const uint32_t deep = chance(builder, 60) ? pick(builder, count) : 0;
+    const uint32_t constant_percent = first ? 70 : has_habit(builder, HABIT_CONSTANTS) ? 55 : 22;
     const Node *operands[4];
     for (uint32_t i = 0; i < count; i++) {
-        const Shape *operand = gen_operand_shape(builder, op, i, base, components);
-        Fact wanted = gen_operand_want(builder, op, i, operand, shape, want->grade);
-        if (signature[i + 1] == 'n' && i + 1 < count && chance(builder, 70))
-            wanted.high = 15;
-        if (signature[i + 1] == 'n' && i + 1 == count)
-            operands[i] = gen_bit_count(builder, operand, operands[i - 1]);
-        else if (i == deep && first && first->shape == operand)
-            operands[i] = gen_fitted(builder, first, &wanted);
-        else if (i == constant)
-            operands[i] = gen_constant(builder, operand, &wanted);
-        else if (i > 0 && operands[i - 1]->shape == operand && operands[i - 1]->size < 6 &&
-                 chance(builder, 5))
-            operands[i] = gen_fitted(builder, operands[i - 1], &wanted);
+        Operand operand = {op, i, count, gen_operand_shape(builder, op, i, base, components),
+                           .earlier = operands};
+        operand.want = gen_operand_want(builder, op, i, operand.shape, shape, want->grade);
+        if (signature[i + 1] == 'n')
+            limit_bit_field(builder, &operand);
+        if (i == deep && first && first->shape == operand.shape)
+            operands[i] = gen_fitted(builder, first, &operand.want);
+        else if (i != deep && chance(builder, constant_percent))
+            operands[i] = gen_constant_operand(builder, &operand);
         else
-            operands[i] = gen_expression(builder, operand, &wanted,
-                                         i == deep ? depth : pick(builder, depth + 1));
+            operands[i] =
+                gen_operand(builder, &operand, i == deep ? depth : pick(builder, depth + 1));
     }
-    if (operations[op].family == FAMILY_COMPARISON && constant != NONE && scalar_is_integer(base) &&
-        operands[constant]->kind == NODE_CONSTANT)
-        LIST_PUSH(builder->arena, &builder->program->landmarks,
-                  (uint64_t)scalar_sign_extend(operands[constant]->shape->scalar,
-                                               operands[constant]->bits));
     return gen_tamed(builder, op, shape, want, operands, count);
 }
 
@@ -393,12 +435,13 @@ const Node *gen_operation(Builder *builder, const Shape *shape, const Fact *want
     return NULL;
 }
 
-// Like operations around one value, mostly with constants: what an algebraic rule looks for.
+// Operations around one value, often alike and mostly with constants: what algebraic rules look
+// for.
 const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth) {
     static const Op float_kinds[][4] = {
         {OP_FAdd, OP_FSub, OP_FNegate, OP_FAdd}, {OP_FMul, OP_FDiv, OP_FNegate, OP_FMul},
         {OP_FMul, OP_FAdd, OP_FSub, OP_FDiv},    {OP_FMin, OP_FMax, OP_FAbs, OP_FNegate},
-        {OP_FClamp, OP_FMix, OP_Fma, OP_FMul},
+        {OP_FClamp, OP_FMix, OP_Fma, OP_FMul},   {OP_FNegate, OP_FAbs, OP_Floor, OP_FSign},
     };
     static const Op integer_kinds[][4] = {
         {OP_IAdd, OP_ISub, OP_SNegate, OP_IAdd},
@@ -411,11 +454,18 @@ const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, ui
     };
     const Op *kind = scalar_is_float(shape->scalar) ? CHOOSE_FROM(builder->chooser, float_kinds)
                                                     : CHOOSE_FROM(builder->chooser, integer_kinds);
-    Fact wanted = fact_any(shape->scalar, MIN(want->grade, GRADE_FINE));
+    const Menu *menu =
+        scalar_is_float(shape->scalar) ? &builder->float_menu : &builder->integer_menu;
+    const Fact wanted = fact_any(shape->scalar, MIN(want->grade, GRADE_FINE));
     const Node *value = gen_expression(builder, shape, &wanted, depth / 2);
     for (uint32_t links = 2 + pick(builder, 3); links > 0; links--) {
-        const Op op = kind[pick(builder, 4)];
-        if (rules[op].grade > wanted.grade || !gives(builder, op, shape) || !may_use(builder, op))
+        const Op like = kind[pick(builder, 4)];
+        const Op op = chance(builder, 25) && menu->count[wanted.grade]
+                          ? menu->ops[pick(builder, menu->count[wanted.grade])]
+                          : like;
+        if (rules[op].grade > wanted.grade ||
+            (rules[op].jumps && value->fact.grade != GRADE_EXACT) || !gives(builder, op, shape) ||
+            !may_use(builder, op))
             continue;
         const Node *next = gen_application(builder, op, shape, &wanted, value, 0);
         value = next ? next : value;

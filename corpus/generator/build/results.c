@@ -52,6 +52,7 @@ void gen_result(Builder *builder, const Node *value) {
     if (!is_whole) {
         gen_parts_as_results(builder, value);
     } else if (builder->has_results_buffer) {
+        builder->has_sure_result |= in_main(builder) && builder->frame->at.block_depth == 0;
         value = shape_is_plain(shape) ? gen_storable(builder, value) : value;
         add_store(builder, buffer_add_member(builder, BUFFER_RESULTS, value->shape), value);
     } else {

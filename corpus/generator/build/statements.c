@@ -36,7 +36,9 @@ static Symbol *gen_declaration(Builder *builder, const Shape *shape, bool is_mut
 }
 
 void gen_variable(Builder *builder) {
-    gen_declaration(builder, gen_shape(builder), true, pick(builder, 2));
+    const Shape *shape = gen_shape(builder);
+    for (uint32_t count = 1 + (chance(builder, 30) && shape_is_plain(shape)); count > 0; count--)
+        gen_declaration(builder, shape, true, pick(builder, 2));
 }
 
 // Values that are all made first and all used after, so that registers run out.
@@ -80,6 +82,8 @@ const Node *gen_assignment(Builder *builder, Symbol *symbol, bool is_operand, ui
         value = gen_update(builder, place, &want, depth - (depth > 0));
     if (value)
         value = gen_fitted(builder, value, &want);
+    else if (chance(builder, 15))
+        value = gen_constant(builder, shape, &want);
     else if (place->kind == NODE_SYMBOL)
         value = gen_sequenced(builder, shape, &want, depth);
     else
@@ -124,6 +128,30 @@ static bool gen_accumulation(Builder *builder, Symbol *symbol) {
         make_operation(builder, subtracts ? OP_FSub : OP_FAdd, shape, NODES(place, term));
     add_statement(builder, STATEMENT_EVALUATE, make_assignment(builder, place, sum));
     return true;
+}
+
+static void add_copy(Builder *builder, Symbol *to, const Node *value) {
+    const Node *place = symbol_read(builder, to);
+    const Fact want = place_want(builder, place);
+    value = gen_fitted(builder, value, &want);
+    place_note_write(builder, place, &value->fact);
+    add_statement(builder, STATEMENT_EVALUATE, make_assignment(builder, place, value));
+}
+
+// Two variables trade values, or one takes the other's, so that phis feed each other.
+static void gen_exchange_of_values(Builder *builder) {
+    Symbol *first = gen_writable_symbol(builder, NULL);
+    if (!first)
+        return;
+    first->locked = true;
+    Symbol *second = gen_writable_symbol(builder, first->shape);
+    first->locked = false;
+    if (!second || first->fact.grade != second->fact.grade)
+        return;
+    Symbol *held = symbol_declare(builder, first->shape, symbol_read(builder, first), false);
+    add_copy(builder, first, symbol_read(builder, second));
+    if (!chance(builder, 25))
+        add_copy(builder, second, symbol_read(builder, held));
 }
 
 static void gen_assignment_statement(Builder *builder) {
@@ -175,6 +203,9 @@ static void gen_statement(Builder *builder) {
         {gen_value, nested ? 10 : 24},
         {gen_variable, nested ? 4 : 12},
         {gen_assignment_statement, nested ? 44 : 12},
+        {gen_exchange_of_values, at->loop_depth ? 16
+                                 : nested       ? 5
+                                                : 1},
         {gen_if, (nests && has_habit(builder, HABIT_BRANCHES)) * 14},
         {gen_switch, (nests && has_habit(builder, HABIT_SWITCHES)) * 7},
         {gen_loop, (loops && has_habit(builder, HABIT_LOOPS)) * 17},
@@ -228,13 +259,10 @@ static bool gen_mixing(Builder *builder, Symbol *symbol) {
     Symbol *outer = gen_writable_symbol(builder, symbol->shape);
     if (!outer || outer->block_depth >= builder->frame->at.block_depth)
         return false;
-    const Node *place = symbol_read(builder, outer);
-    const Fact want = place_want(builder, place);
-    const Node *mixed = make_operation(builder, chance(builder, 50) ? OP_BitwiseXor : OP_IAdd,
-                                       symbol->shape, NODES(place, symbol_read(builder, symbol)));
-    mixed = gen_fitted(builder, mixed, &want);
-    place_note_write(builder, place, &mixed->fact);
-    add_statement(builder, STATEMENT_EVALUATE, make_assignment(builder, place, mixed));
+    const Node *old = symbol_read(builder, outer);
+    const Op op = chance(builder, 50) ? OP_BitwiseXor : OP_IAdd;
+    add_copy(builder, outer,
+             make_operation(builder, op, symbol->shape, NODES(old, symbol_read(builder, symbol))));
     return true;
 }
 
@@ -257,7 +285,8 @@ void gen_block(Builder *builder, Statements *block, bool jumps) {
     frame->at.block = block;
     frame->at.block_depth++;
     const uint32_t most = outer.block_depth > 1 ? 2 : 3 + builder->size_goal / 400;
-    gen_statements(builder, chooser_whim(builder->chooser, most) + !jumps);
+    gen_statements(builder, chooser_whim(builder->chooser, most) +
+                                (!jumps && chooser_whim(builder->chooser, 8)));
     gen_results_of_unread(builder, symbol_count);
     if (jumps)
         gen_jump(builder);

@@ -1,6 +1,8 @@
 // Expressions, but for the operations of the table.
 #include "corpus/generator/glsl/printer.h"
 
+#include <ctype.h>
+
 const char *glsl_bound(GlslPrinter *printer, Phrase phrase, Binds needed) {
     const bool needless =
         needed > BINDS_TERNARY && phrase.binds < BINDS_PREFIX && glsl_oddly(printer);
@@ -165,7 +167,20 @@ static Phrase assignment(GlslPrinter *printer, const Node *node) {
                     BINDS_ASSIGNMENT};
 }
 
+static Phrase idiom(GlslPrinter *printer, const Node *node) {
+    const char *spelling = node->idiom->spelling;
+    Phrase operands[2] = {0};
+    for (uint32_t i = 0; i < node->idiom->count; i++)
+        operands[i] = glsl_phrase(printer, node->idiom->operands[i]);
+    if (spelling && !isalpha(spelling[0]))
+        return glsl_infix(printer, operands[0], spelling, operands[1]);
+    return glsl_call(printer, spelling ? spelling : glsl_type(printer, node->shape), operands,
+                     node->idiom->count);
+}
+
 static Phrase bare_phrase(GlslPrinter *printer, const Node *node) {
+    if (node->idiom)
+        return idiom(printer, node);
     if (node->is_constant)
         return constant(printer, node);
     switch (node->kind) {

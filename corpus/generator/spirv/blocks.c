@@ -36,6 +36,8 @@ Join spirv_join(Printer *printer) {
 }
 
 Id spirv_edge(Printer *printer, Join *join) {
+    if (join->edges.count && join->edges.items[join->edges.count - 1].from == printer->block)
+        return join->label; // a switch may name one target several times
     Id *values = NEW_ARRAY(printer->arena, Id, join->live_count);
     for (uint32_t i = 0; i < join->live_count; i++)
         values[i] = printer->slots.items[i].value;

@@ -61,7 +61,7 @@ static Id operation(Printer *printer, const Node *node, bool precise) {
     default: break;
     }
     precise &= op == OP_FAdd || op == OP_FSub || op == OP_FMul;
-    Id operands[4];
+    Id operands[MAX_OPERANDS];
     for (uint32_t i = 0; i < node->count; i++) {
         printer->precise = precise;
         operands[i] = spirv_value(printer, node->operands[i]);
@@ -178,6 +178,20 @@ static Id call(Printer *printer, const Node *node) {
     return result;
 }
 
+// From memory to memory of the same type, with no value between.
+bool spirv_copies_memory(Printer *printer, const Node *node) {
+    if (node->kind != NODE_ASSIGN || !spell_oddly(printer))
+        return false;
+    const Node *place = node->operands[0], *source = node->operands[1];
+    if (!spirv_is_addressable(printer, place) || !spirv_is_addressable(printer, source) ||
+        (shape_is_aggregate(node->shape) && node_root(place)->buffer != node_root(source)->buffer))
+        return false;
+    const Id from = spirv_pointer(printer, source);
+    spirv_emit(printer, OP_CopyMemory, 0, WORDS(spirv_pointer(printer, place), from));
+    printer->writes++;
+    return true;
+}
+
 static Id assignment(Printer *printer, const Node *node) {
     const Id old = node->yields_old ? spirv_value(printer, node->operands[0]) : 0;
     const Id value = spirv_value(printer, node->operands[1]);
@@ -185,9 +199,7 @@ static Id assignment(Printer *printer, const Node *node) {
     return old ? old : value;
 }
 
-Id spirv_value(Printer *printer, const Node *node) {
-    const bool precise = printer->precise;
-    printer->precise = false;
+static Id fresh_value(Printer *printer, const Node *node, bool precise) {
     switch (node->kind) {
     case NODE_CONSTANT: return spirv_constant(printer, node);
     case NODE_OPERATION: return operation(printer, node, precise);
@@ -199,6 +211,27 @@ Id spirv_value(Printer *printer, const Node *node) {
     case NODE_ASSIGN: return assignment(printer, node);
     default: return spirv_load(printer, node);
     }
+}
+
+// A node that is met again in one block, with nothing written since, may keep its id.
+Id spirv_value(Printer *printer, const Node *node) {
+    const bool precise = printer->precise && !node->idiom;
+    printer->precise = false;
+    Known *known = &printer->known[node->serial % COUNT_OF(printer->known)];
+    if (known->node == node && known->block == printer->block && known->writes == printer->writes &&
+        !precise && !spell_oddly(printer))
+        return known->value;
+    Id value = fresh_value(printer, node, precise);
+    const bool may_copy = node->shape &&
+                          !(node->shape->scalars & ~printer->program->computed_scalars) &&
+                          !spirv_is_constant(printer, value);
+    if (may_copy && spell_oddly(printer) && spell_oddly(printer))
+        value = spirv_emit(printer, OP_CopyObject, type_of(printer, node), WORDS(value));
+    if (node->has_effects)
+        printer->writes++;
+    else if (!precise)
+        *known = (Known){node, printer->block, value, printer->writes};
+    return value;
 }
 
 void spirv_split(Printer *printer, const Statement *statement) {

@@ -215,6 +215,7 @@ static Style draw_style(Chooser *chooser, const Program *program) {
     style.ssa_percent = CHOOSE_FROM(chooser, ssa_percents);
     style.select_percent = (uint8_t)(100 - 25 * choose(chooser, 5));
     style.oddity_percent = CHOOSE_FROM(chooser, oddity_percents);
+    style.loads_first = choose_percent(chooser, 55);
     style.buffer_blocks =
         choose_percent(chooser, program->version < SPIRV_VERSION(1, 3) ? 85 : 15) &&
         program->version <= SPIRV_VERSION(1, 3);

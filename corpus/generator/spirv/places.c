@@ -8,10 +8,12 @@ static Id type_of(Printer *printer, const Node *node) {
     return spirv_type(printer, node->shape, NULL);
 }
 
-static bool is_addressable(const Printer *printer, const Node *node) {
+bool spirv_is_addressable(const Printer *printer, const Node *node) {
     while (node->kind == NODE_ELEMENT)
         node = node->operands[0];
-    return node->kind == NODE_SYMBOL && printer->storage[node->symbol->index].in_memory;
+    const Storage *storage =
+        node->kind == NODE_SYMBOL ? &printer->storage[node->symbol->index] : NULL;
+    return storage && storage->in_memory && !storage->loaded;
 }
 
 static Id index_value(Printer *printer, const Node *index) {
@@ -56,7 +58,7 @@ static uint32_t build_chain(Printer *printer, const Node *place, Id *chain) {
 }
 
 Id spirv_pointer(Printer *printer, const Node *place) {
-    if (!is_addressable(printer, place))
+    if (!spirv_is_addressable(printer, place))
         return 0;
     Id chain[MAX_CHAIN];
     const uint32_t count = build_chain(printer, place, chain);
@@ -96,7 +98,7 @@ static const Node *constant_path(Printer *printer, const Node *node, uint32_t *p
                                  uint32_t *count) {
     const Node *composite = node->operands[0];
     if (composite->kind == NODE_ELEMENT && composite->operands[1]->is_constant &&
-        !is_addressable(printer, composite) && !spell_oddly(printer))
+        !spirv_is_addressable(printer, composite) && !spell_oddly(printer))
         composite = constant_path(printer, composite, path, count);
     path[(*count)++] = (uint32_t)node->operands[1]->bits;
     return composite;
@@ -149,7 +151,22 @@ Id spirv_load(Printer *printer, const Node *node) {
     if (node->kind == NODE_ELEMENT)
         return extract(printer, node);
     const Storage *storage = &printer->storage[node->symbol->index];
+    if (storage->loaded)
+        return storage->loaded;
     return storage->slot == NONE ? storage->id : printer->slots.items[storage->slot].value;
+}
+
+// Main is printed last, so no other function sees these values.
+void spirv_load_inputs(Printer *printer) {
+    for (BufferRole role = BUFFER_LANE_INPUTS; role <= BUFFER_PUSH_CONSTANTS; role++) {
+        const Symbols *members = &printer->program->buffers[role].members;
+        for (uint32_t i = 0; i < members->count; i++) {
+            Symbol *member = members->items[i];
+            const Node node = {.kind = NODE_SYMBOL, .shape = member->shape, .symbol = member};
+            if (member->main_reads > 1 && shape_is_plain(member->shape))
+                printer->storage[member->index].loaded = spirv_load(printer, &node);
+        }
+    }
 }
 
 static void store_swizzle(Printer *printer, const Node *place, Id value) {
@@ -200,6 +217,7 @@ void spirv_store(Printer *printer, const Node *place, Id value) {
     else
         printer->slots.items[printer->storage[place->symbol->index].slot].value =
             spirv_as_held(printer, place->symbol, value);
+    printer->writes++;
 }
 
 // A relaxed variable may round what it holds, even where it is no OpVariable.

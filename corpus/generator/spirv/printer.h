@@ -32,6 +32,7 @@ typedef struct {
     Id id;         // a pointer if it is in memory; otherwise the value of an immutable one
     uint32_t slot; // among the SSA variables, or NONE
     bool in_memory;
+    Id loaded; // what an input holds, if this function has read it for good
 } Storage;
 
 typedef struct {
@@ -39,9 +40,16 @@ typedef struct {
     Id value;
 } Slot;
 
+typedef struct {
+    const Node *node;
+    Id block, value;
+    uint32_t writes; // as Printer.writes was
+} Known;
+
 // How often each form is taken, drawn once for a module.
 typedef struct {
     uint8_t ssa_percent, select_percent, oddity_percent;
+    bool loads_first;   // main reads its inputs once, at its start
     bool buffer_blocks; // the storage buffers of SPIR-V 1.0
 } Style;
 
@@ -62,8 +70,10 @@ typedef struct {
     LIST(Pending) code, variables;
     WordList operands;
     LIST(Slot) slots;
-    Id lane;  // its index, in this function
-    Id block; // or 0 where nothing can reach
+    Id lane;         // its index, in this function
+    Id block;        // or 0 where nothing can reach
+    Known known[64]; // recent values, by their nodes' serial numbers
+    uint32_t writes; // a count of all that could make those stale
     Join *break_to, *continue_to;
     bool precise; // in the arithmetic that initialises a precise variable
 } Printer;
@@ -106,7 +116,9 @@ void spirv_flush_function(Printer *printer);
 // places.c
 Id spirv_load(Printer *printer, const Node *node); // a symbol, or an element or swizzle of anything
 void spirv_store(Printer *printer, const Node *place, Id value);
+bool spirv_is_addressable(const Printer *printer, const Node *node);
 Id spirv_pointer(Printer *printer, const Node *place); // 0 if it has none
+void spirv_load_inputs(Printer *printer);
 Id spirv_as_held(Printer *printer, const Symbol *symbol, Id value);
 void spirv_declare(Printer *printer, const Symbol *symbol, Id value);
 
@@ -115,6 +127,7 @@ Id spirv_value(Printer *printer, const Node *node);
 Id spirv_undefined(Printer *printer, const Shape *shape);
 // The node's own instruction, or a specialisation constant if its first `id_count` operands allow.
 Id spirv_pure(Printer *printer, const Node *node, Op op, Words operands, uint32_t id_count);
+bool spirv_copies_memory(Printer *printer, const Node *node); // if so, it has printed the node
 void spirv_split(Printer *printer, const Statement *statement);
 
 // collective.c

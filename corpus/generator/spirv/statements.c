@@ -53,7 +53,12 @@ static void print_switch(Printer *printer, const Statement *statement) {
         starts[i] = spirv_join(printer);
     for (uint32_t i = 0; i < count; i++) {
         const Clause *clause = &statement->clauses.items[i];
-        const Id label = spirv_edge(printer, &starts[i]);
+        // A clause that only breaks needs no block, unless another falls into it.
+        const bool only_breaks = clause->body.count == 1 &&
+                                 clause->body.items[0]->kind == STATEMENT_BREAK &&
+                                 (i == 0 || statements_end_in_jump(&clause[-1].body));
+        const bool is_skipped = only_breaks && !choose_percent(printer->chooser, 30);
+        const Id label = spirv_edge(printer, is_skipped ? merge : &starts[i]);
         if (clause->is_default)
             operands.items[1] = label;
         for (uint32_t j = 0; j < clause->value_count; j++) {
@@ -73,7 +78,8 @@ static void print_switch(Printer *printer, const Statement *statement) {
     Join *outer = printer->break_to;
     printer->break_to = merge;
     for (uint32_t i = 0; i < count; i++)
-        print_arm(printer, &starts[i], &statement->clauses.items[i].body, &starts[i + 1]);
+        if (starts[i].edges.count)
+            print_arm(printer, &starts[i], &statement->clauses.items[i].body, &starts[i + 1]);
     printer->break_to = outer;
     spirv_arrive(printer, merge);
 }
@@ -172,6 +178,7 @@ static void print_loop(Printer *printer, const Statement *loop) {
 static void print_instruction(Printer *printer, Op op) {
     if (operations[op].family == FAMILY_BARRIER) {
         spirv_barrier(printer, op);
+        printer->writes++;
         return;
     }
     if (op == OP_DemoteToHelperInvocation)
@@ -198,8 +205,13 @@ static void print_statement(Printer *printer, const Statement *statement) {
         printer->precise = statement->symbol->precise;
         spirv_declare(printer, statement->symbol,
                       statement->value ? spirv_value(printer, statement->value) : 0);
+        if (statement->symbol == printer->program->lane && printer->style.loads_first)
+            spirv_load_inputs(printer);
         break;
-    case STATEMENT_EVALUATE: spirv_value(printer, statement->value); break;
+    case STATEMENT_EVALUATE:
+        if (!spirv_copies_memory(printer, statement->value))
+            spirv_value(printer, statement->value);
+        break;
     case STATEMENT_SPLIT: spirv_split(printer, statement); break;
     case STATEMENT_IF: print_if(printer, statement); break;
     case STATEMENT_SWITCH: print_switch(printer, statement); break;
@@ -233,7 +245,8 @@ static void print_signature(Printer *printer, const Routine *routine) {
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Symbol *parameter = parameters->items[i];
         const Id id = spirv_emit(printer, OP_FunctionParameter, types[1 + i], NO_WORDS);
-        printer->storage[parameter->index] = (Storage){id, NONE, parameter->is_mutable};
+        printer->storage[parameter->index] =
+            (Storage){.id = id, .slot = NONE, .in_memory = parameter->is_mutable};
     }
 }
 
