@@ -7,14 +7,13 @@
 #include "harness/campaign/stop.h"
 #include "harness/signature.h"
 
-#include <stdlib.h>
-
 static const double BATCH_AIM_SECONDS = 0.1, WAIT_SECONDS = 0.1;
 enum { LARGEST_BATCH = 512, SAVE_SECONDS = 2, SAVE_COVERAGE_SECONDS = 30 };
 
-// A task that is queued or with a worker. Its failure is allocated with malloc.
+// A task that is queued or with a worker.
 typedef struct {
     Task task;
+    Arena *arena; // for what it points at; NULL for a batch
     bool submitted;
 } Pending;
 
@@ -43,14 +42,19 @@ typedef struct {
 } Campaign;
 
 static void enqueue(Campaign *campaign, Task task) {
-    if (task.failure.size)
-        task.failure.data = memcpy(malloc(task.failure.size), task.failure.data, task.failure.size);
-    LIST_PUSH(campaign->arena, &campaign->pending, (Pending){task, false});
+    Arena *arena = NULL;
+    if (task.kind != TASK_BATCH) {
+        arena = arena_create();
+        task.failure.data = arena_copy(arena, task.failure.data, task.failure.size);
+        task.recognised_as = arena_strdup(arena, task.recognised_as);
+    }
+    task.known = (Strings){0};
+    LIST_PUSH(campaign->arena, &campaign->pending, (Pending){task, arena, false});
 }
 
 static void forget(Campaign *campaign, uint32_t index) {
     Pending *pending = &campaign->pending.items[index];
-    free((void *)pending->task.failure.data);
+    arena_destroy(pending->arena);
     memmove(pending, pending + 1, (--campaign->pending.count - index) * sizeof *pending);
 }
 
@@ -218,7 +222,7 @@ static bool enter(Campaign *campaign, const Task *task, const Diagnosis *diagnos
 // For a failure that no worker will say more about.
 static bool enter_as_it_is(Campaign *campaign, const Task *task, Error *error) {
     if (task->kind == TASK_AUDIT)
-        return enter(campaign, task, &(Diagnosis){.signature = task->known.items[0]}, error);
+        return enter(campaign, task, &(Diagnosis){.signature = task->recognised_as}, error);
     FindingCase found;
     if (!failure_unpack(campaign->scratch, task->failure, &found, error))
         return false;
@@ -235,8 +239,7 @@ static bool take_recognised(Campaign *campaign, Task task, const Diagnosis *diag
         !signature_is_due(ledger_seen(campaign->ledger, diagnosis->signature) + 1))
         return enter(campaign, &task, diagnosis, error);
     task.kind = TASK_AUDIT;
-    task.known = (Strings){0};
-    LIST_PUSH(campaign->arena, &task.known, arena_strdup(campaign->arena, diagnosis->signature));
+    task.recognised_as = diagnosis->signature;
     enqueue(campaign, task);
     return true;
 }
@@ -261,7 +264,6 @@ static bool take_diagnosis(Campaign *campaign, Task task, Completion *done, Erro
         Task other = task;
         other.kind = TASK_OTHER_BUG;
         other.failure = diagnosis.others.items[i];
-        other.known = (Strings){0};
         enqueue(campaign, other);
     }
     return enter(campaign, &task, &diagnosis, error);

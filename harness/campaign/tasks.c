@@ -20,6 +20,7 @@ void codec_task(Codec *codec, Task *task) {
     CODEC_FIELD(codec, task->target);
     codec_bytes(codec, &task->failure);
     codec_bool(codec, &task->may_reduce);
+    codec_string(codec, &task->recognised_as);
     CODEC_LIST(codec, &task->known);
     for (uint32_t i = 0; i < task->known.count; i++)
         codec_string(codec, &task->known.items[i]);
@@ -147,10 +148,9 @@ static void run_diagnosis(const Assignment *assignment, Arena *arena, Target *ta
                                       .jobs = 1,
                                       .seconds = assignment->reduce_seconds,
                                       .stop = assignment->stop};
-    const Strings known = task->kind == TASK_AUDIT ? (Strings){0} : task->known;
     Diagnosis diagnosis;
     Error error;
-    if (!diagnose(arena, task->failure, target, &known, task->may_reduce ? &options : NULL,
+    if (!diagnose(arena, task->failure, target, &task->known, task->may_reduce ? &options : NULL,
                   &diagnosis, &error))
         diagnosis = (Diagnosis){0};
     codec_diagnosis(reply, &diagnosis);

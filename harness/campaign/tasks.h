@@ -39,7 +39,8 @@ typedef struct {
     uint32_t target;
     Bytes failure; // packed
     bool may_reduce;
-    Strings known; // signatures to recognise; for an audit, the one that it was recognised as
+    Strings known;             // signatures to recognise
+    const char *recognised_as; // of an audit
 } Task;
 
 void codec_task(Codec *codec, Task *task);

@@ -23,11 +23,8 @@ static bool filter(const Settings *settings, Findings *findings, Error *error) {
     VerdictKind verdict = VERDICT_AGREE;
     if (settings->state && !finding_state_parse(settings->state, &state, error))
         return false;
-    if (settings->verdict && !verdict_from_name(settings->verdict, &verdict))
-        return fail(error, ERROR_INPUT,
-                    "'%s' is no verdict: a finding's is mismatch, weakened, invalid, rejected, "
-                    "crash or timeout",
-                    settings->verdict);
+    if (settings->verdict && !finding_verdict_parse(settings->verdict, &verdict, error))
+        return false;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < findings->count; i++) {
         const Finding *finding = &findings->items[i];

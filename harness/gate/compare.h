@@ -1,0 +1,18 @@
+// What a gate's worker does: runs cases on the candidates, and decides which failures are new.
+#pragma once
+
+#include "harness/gate/gate.h"
+
+typedef LIST(Comparison) Comparisons;
+
+// `targets` holds the candidates, then the bases. Fails only by a fault of shdiff's.
+bool compare_case(Arena *arena, const Gate *gate, Target *const *targets, Origin origin,
+                  uint32_t index, Comparisons *comparisons, Error *error);
+void codec_comparison(Codec *codec, Comparison *comparison);
+
+// The candidates, then the bases.
+TargetSpecs gate_targets(Arena *arena, const Gate *gate);
+// Stands for both when a seed's case is made, so that each can take it. `base` may be NULL.
+Target common_target(const Target *candidate, const Target *base);
+// Whether the base fails on this very case, and no less than the candidate did.
+bool base_fails_alike(Arena *arena, Target *base, const Case *test_case, const Verdict *candidate);

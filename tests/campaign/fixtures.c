@@ -1,0 +1,57 @@
+// Runs shdiff against the translator with planted faults, and reads its answers.
+#include "tests/campaign/fixtures.h"
+
+#include <sys/stat.h>
+
+void install_compiler(const char *faults) {
+    const char *script = arena_printf(test_arena(), "#!/bin/sh\nexec '%s' %s \"$@\"\n",
+                                      test_program_path("planted"), faults);
+    cr_assert_eq(chmod(test_file("compiler", script), S_IRWXU), 0);
+}
+
+const char *planted(const char *faults) {
+    return arena_printf(test_arena(), "'%s' %s {in} {out}", test_program_path("planted"), faults);
+}
+
+void expect_status(Finished finished, int status) {
+    cr_assert_eq(finished.status, status, "exit %d, not %d\n%s\n%s", finished.status, status,
+                 finished.out, finished.err);
+}
+
+json_t *json_of(Finished finished, int status) {
+    static json_t *documents;
+    expect_status(finished, status);
+    json_t *document = json_loads(finished.out, 0, NULL);
+    cr_assert_not_null(document, "not JSON: %s", finished.out);
+    documents = documents ? documents : json_array();
+    json_array_append_new(documents, document);
+    return document;
+}
+
+int64_t number_at(const json_t *object, const char *key) {
+    cr_assert(json_is_integer(json_object_get(object, key)), "no integer %s", key);
+    return json_integer_value(json_object_get(object, key));
+}
+
+const char *text_at(const json_t *object, const char *key) {
+    cr_assert(json_is_string(json_object_get(object, key)), "no string %s", key);
+    return json_string_value(json_object_get(object, key));
+}
+
+const char *read_test_file(const char *name) {
+    Bytes bytes = {0};
+    Error error;
+    cr_assert(file_read(test_arena(), path_join(test_arena(), test_folder(), name), &bytes, &error),
+              "%s", error.message);
+    return (const char *)bytes.data;
+}
+
+void find_atanh(void) {
+    install_compiler("atanh-as-cos");
+    expect_status(SHDIFF("fuzz", "--via", COMPILER, "--findings", "1", "--cases", "5000", "-j1"),
+                  1);
+}
+
+const char *state_of_first_finding(void) {
+    return text_at(JSON(0, "show", "1"), "state");
+}

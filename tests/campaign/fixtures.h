@@ -1,0 +1,25 @@
+// Runs shdiff against the translator with planted faults, and reads its answers.
+#pragma once
+
+#include "tests/support/support.h"
+
+#include <jansson.h>
+
+// The value of --via for a compiler that is always at one path, with whatever faults
+// install_compiler last gave it. That is how a compiler changes from night to night.
+#define COMPILER "./compiler {in} {out}"
+void install_compiler(const char *faults);
+// The value of --via for a compiler with those faults, or "none".
+const char *planted(const char *faults);
+
+// Expects the exit code, and gives the document on standard output. It lives until the test ends.
+json_t *json_of(Finished finished, int status);
+#define JSON(status, ...) json_of(SHDIFF(__VA_ARGS__, "--json"), status)
+int64_t number_at(const json_t *object, const char *key);
+const char *text_at(const json_t *object, const char *key);
+void expect_status(Finished finished, int status);
+const char *read_test_file(const char *name);
+
+// Finds the fault atanh-as-cos with COMPILER, as finding 1 of shdiff.db.
+void find_atanh(void);
+const char *state_of_first_finding(void);

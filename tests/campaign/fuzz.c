@@ -1,0 +1,94 @@
+// Campaigns, from the command line.
+#include "tests/campaign/fixtures.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+
+static int64_t query(const char *sql) {
+    sqlite3 *database;
+    sqlite3_stmt *statement;
+    sqlite3_open(path_join(test_arena(), test_folder(), "shdiff.db"), &database);
+    cr_assert_eq(sqlite3_prepare_v2(database, sql, -1, &statement, NULL), SQLITE_OK, "%s", sql);
+    cr_assert_eq(sqlite3_step(statement), SQLITE_ROW, "%s", sql);
+    const int64_t value = sqlite3_column_int64(statement, 0);
+    sqlite3_finalize(statement);
+    sqlite3_close(database);
+    return value;
+}
+
+Test(fuzz, finds_a_planted_fault_logs_it_once_and_reduces_it) {
+    const json_t *run =
+        JSON(1, "fuzz", "--via", planted("clamp-to-constants"), "--cases", "150", "-j2");
+    cr_expect_eq(number_at(run, "cases"), 150);
+    cr_expect_eq(number_at(run, "findings"), 1);
+    const json_t *findings = JSON(0, "findings"), *finding = json_array_get(findings, 0);
+    cr_assert_eq(json_array_size(findings), 1);
+    cr_expect_str_eq(text_at(finding, "verdict"), "mismatch");
+    cr_expect_str_eq(text_at(finding, "state"), "new");
+    cr_expect_geq(number_at(finding, "seen"), 2);
+    cr_expect_eq(number_at(finding, "seen"),
+                 number_at(json_object_get(run, "verdicts"), "mismatch"));
+    cr_expect_leq(number_at(finding, "instructions"), 25);
+    cr_expect_gt(
+        query("SELECT count(*) FROM mismatches WHERE lane IS NOT NULL AND expected != actual"), 0);
+    cr_expect(strstr(SHDIFF("show", "1").out, " FClamp %"));
+}
+
+Test(fuzz, passes_the_jit_and_counts_what_it_checked) {
+    const json_t *run = JSON(0, "fuzz", "--cases", "100", "--instructions", "100");
+    cr_expect_gt(number_at(run, "checked"), 9 * number_at(run, "unchecked"));
+    cr_expect_gt(number_at(run, "checked_floats"), 0);
+    cr_expect_float_eq(json_number_value(json_object_get(run, "mean_instructions")), 100, 60);
+    cr_expect_eq(query("SELECT checked FROM run_targets"), number_at(run, "checked"));
+    cr_expect_gt(query("SELECT checked FROM coverage WHERE operation = 'FMul' AND type = 'f32'"),
+                 0);
+    cr_expect_eq(query("SELECT count(*) FROM coverage WHERE checked > exercised"), 0);
+    cr_expect_str_eq(SHDIFF("findings").out, "no findings\n");
+}
+
+Test(fuzz, resumes_unless_it_is_given_a_seed) {
+    const int64_t first = number_at(JSON(0, "fuzz", "-bref", "--cases", "20"), "checked");
+    const json_t *second = JSON(0, "fuzz", "-bref", "--cases", "20");
+    cr_expect_eq(number_at(second, "first_seed"), 20);
+    cr_expect_neq(number_at(second, "checked"), first);
+    cr_expect_eq(number_at(JSON(0, "fuzz", "-bref", "--cases", "20", "--seed", "0"), "checked"),
+                 first);
+    cr_expect_eq(number_at(JSON(0, "fuzz", "-bref", "--cases", "1"), "first_seed"), 40);
+}
+
+Test(fuzz, shards_share_out_the_seeds) {
+    int64_t sum = 0;
+    static const char *const shards[] = {"1/3", "2/3", "3/3"};
+    for (size_t i = 0; i < COUNT_OF(shards); i++)
+        sum += number_at(
+            JSON(0, "fuzz", "-bref", "--cases", "10", "--seed", "7", "--shard", shards[i]),
+            "checked");
+    cr_expect_eq(number_at(JSON(0, "fuzz", "-bref", "--cases", "30", "--seed", "7"), "checked"),
+                 sum);
+    static const char *const wrong[] = {"4/3", "1/0", "1", "/2", "-1/2", "1/2x"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        expect_status(SHDIFF("fuzz", "--cases", "1", "--shard", wrong[i]), 2);
+}
+
+Test(fuzz, checking_nothing_is_no_pass) {
+    const char *refuses = "sh -c 'echo this feature is not supported >&2; exit 1' {in} {out}";
+    cr_expect_eq(number_at(JSON(3, "fuzz", "--via", refuses, "--cases", "3"), "checked"), 0);
+    expect_status(SHDIFF("fuzz", "--via", "./absent {in} {out}", "--cases", "3"), 2);
+}
+
+Test(fuzz, groups_by_message_when_it_does_not_reduce) {
+    const char *crashes = "sh -c 'kill -SEGV $$' {in} {out}";
+    JSON(1, "fuzz", "--via", crashes, "--cases", "10", "--no-reduce");
+    const json_t *findings = JSON(0, "findings");
+    cr_assert_eq(json_array_size(findings), 1);
+    cr_expect_str_eq(text_at(json_array_get(findings, 0), "verdict"), "crash");
+    cr_expect_eq(number_at(json_array_get(findings, 0), "seen"), 10);
+    cr_expect(json_is_false(json_object_get(json_array_get(findings, 0), "reduced")));
+}
+
+Test(fuzz, survives_kills_and_loses_nothing_announced) {
+    const char *command =
+        arena_printf(test_arena(), "'%s' '%s' 4", test_source_path("tests/campaign/kills.sh"),
+                     test_program_path(""));
+    cr_expect_eq(system(command), 0);
+}
