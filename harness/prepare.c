@@ -9,7 +9,7 @@ enum {
     LANE_ATTEMPTS = 2,       // within one draw of a file's inputs
     FAILURES_A_TAMENESS = 2, // before the draws get tamer for good
     STALE_DRAWS = 10,        // in a row that reach no new block
-    DRAWING_WORK = 1 << 25,  // lane steps, after which no more draws are tried
+    DRAWING_WORK = 1 << 25,  // in lane steps, of which a byte of memory costs two
 };
 
 PrepareOptions prepare_options_for(const Target *target) {
@@ -130,7 +130,7 @@ static bool run_counted(Search *search, const Case *test_case, Prepared *prepare
     size_t bytes = 0;
     for (uint32_t i = 0; i < test_case->resources.count; i++)
         bytes += test_case->resources.items[i].data.size;
-    search->work += bytes / 4 + prepared->prediction.steps *
+    search->work += 2 * bytes + prepared->prediction.steps *
                                     step_lane_count(test_case, &test_case->steps.items[0]);
     return true;
 }
