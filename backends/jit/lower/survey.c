@@ -48,12 +48,16 @@ static BlockOrder order_blocks(const Surveyor *surveyor, const Function *functio
     return (BlockOrder){finished + first, count - first, 0};
 }
 
-static uint32_t loop_end(const Surveyor *surveyor, uint32_t header) {
-    const Module *module = surveyor->module;
-    return surveyor->survey.blocks[module->ids[module->blocks.items[header].merge].index].position;
+static const BlockSurvey *survey_of(const Surveyor *surveyor, Id label) {
+    return &surveyor->survey.blocks[surveyor->module->ids[label].index];
 }
 
-static void find_loops(const Surveyor *surveyor, BlockOrder order) {
+static uint32_t loop_end(const Surveyor *surveyor, uint32_t header) {
+    return survey_of(surveyor, surveyor->module->blocks.items[header].merge)->position;
+}
+
+// Returns whether there are any.
+static bool find_loops(const Surveyor *surveyor, BlockOrder order) {
     BlockSurvey *blocks = surveyor->survey.blocks;
     for (uint32_t i = 0; i < order.count; i++)
         blocks[order.items[i]].position = i;
@@ -65,17 +69,22 @@ static void find_loops(const Surveyor *surveyor, BlockOrder order) {
             LIST_PUSH(surveyor->arena, &open, order.items[i]);
         blocks[order.items[i]].loop = open.count ? open.items[open.count - 1] : NONE;
     }
+    return open.capacity > 0;
 }
 
-// A literal that looks like an id is taken for one, which costs only a needless phi.
+// A phi uses each operand at the end of the block that it comes from. Any other literal that looks
+// like an id is taken for one, which costs only a needless phi.
 static void note_uses(const Surveyor *surveyor, const Instruction *instruction, uint32_t position) {
     const Survey *survey = &surveyor->survey;
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+    const bool is_phi = instruction->op == OP_Phi;
+    for (uint32_t i = 0; i + is_phi < instruction->operand_count; i += 1 + is_phi) {
         const Id id = instruction->operands[i];
         if (id >= surveyor->module->bound || !survey->ids[id].block)
             continue;
         const uint32_t loop = survey->blocks[survey->ids[id].block - 1].loop;
-        if (loop != NONE && position >= loop_end(surveyor, loop))
+        const uint32_t used =
+            is_phi ? survey_of(surveyor, instruction->operands[i + 1])->position : position;
+        if (loop != NONE && used >= loop_end(surveyor, loop))
             survey->ids[id].leaves_loop = true;
     }
 }
@@ -110,27 +119,34 @@ static void note_pointers(const Surveyor *surveyor, const Instruction *instructi
     }
 }
 
+static void survey_function(const Surveyor *surveyor, const Function *function) {
+    const Module *module = surveyor->module;
+    const BlockOrder order = order_blocks(surveyor, function);
+    surveyor->survey.orders[module->ids[function->id].index] = order;
+    const bool has_loops = find_loops(surveyor, order);
+    for (uint32_t position = 0; position < order.count; position++) {
+        const Block *block = &module->blocks.items[order.items[position]];
+        for (uint32_t i = block->first + 1; i <= block->last; i++) {
+            note_pointers(surveyor, &module->instructions[i]);
+            if (module->instructions[i].type)
+                surveyor->survey.ids[module->instructions[i].result].block =
+                    order.items[position] + 1;
+        }
+    }
+    for (uint32_t position = 0; has_loops && position < order.count; position++) {
+        const Block *block = &module->blocks.items[order.items[position]];
+        for (uint32_t i = block->first + 1; i <= block->last; i++)
+            note_uses(surveyor, &module->instructions[i], position);
+    }
+}
+
 Survey lower_survey(Arena *arena, const Module *module, const EntryPoint *entry) {
     const Surveyor surveyor = {arena,
                                module,
                                {NEW_ARRAY(arena, BlockOrder, module->functions.count),
                                 NEW_ARRAY(arena, BlockSurvey, module->blocks.count),
                                 NEW_ARRAY(arena, IdSurvey, module->bound)}};
-    for (uint32_t f = 0; f < entry->functions.count; f++) {
-        const Function *function = entry->functions.items[f];
-        const BlockOrder order = order_blocks(&surveyor, function);
-        surveyor.survey.orders[module->ids[function->id].index] = order;
-        find_loops(&surveyor, order);
-        for (uint32_t position = 0; position < order.count; position++) {
-            const Block *block = &module->blocks.items[order.items[position]];
-            for (uint32_t i = block->first + 1; i <= block->last; i++) {
-                const Instruction *instruction = &module->instructions[i];
-                note_uses(&surveyor, instruction, position);
-                note_pointers(&surveyor, instruction);
-                if (instruction->type)
-                    surveyor.survey.ids[instruction->result].block = order.items[position] + 1;
-            }
-        }
-    }
+    for (uint32_t i = 0; i < entry->functions.count; i++)
+        survey_function(&surveyor, entry->functions.items[i]);
     return surveyor.survey;
 }
