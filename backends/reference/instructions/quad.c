@@ -21,7 +21,7 @@ Column *quad_difference(Wave *wave, Floats f, Column *x, Axis axis, bool fine) {
     Pool *const pool = f.pool;
     const uint32_t along = axis == AXIS_X ? 1 : 2;
     const uint32_t across = 3 - along;
-    const Lanes broken = lanes_whole_quads(~wave->active | wave->forked) & wave->active;
+    const Lanes broken = lanes_whole_quads(~wave->active | wave_doubtful(wave)) & wave->active;
     Column *const result = column_copy(pool, difference(f, x, along, fine ? across : 0, 0));
     if (!fine) {
         const Column *const other = difference(f, x, along, 0, across);

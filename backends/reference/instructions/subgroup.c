@@ -16,7 +16,7 @@ static Lanes uncertain_lanes(const Wave *wave, Op op) {
     const Stage stage = wave->program->entry->stage;
     const bool is_quad = op == OP_GroupNonUniformQuadBroadcast || op == OP_GroupNonUniformQuadSwap;
     if (is_quad && stage == STAGE_FRAGMENT)
-        return lanes_whole_quads(~wave->active | wave->forked);
+        return lanes_whole_quads(~wave->active | wave_doubtful(wave));
     if (op == OP_GroupNonUniformBallotBitExtract || op == OP_GroupNonUniformBallotFindLSB ||
         op == OP_GroupNonUniformBallotFindMSB)
         return 0; // these look at their operand alone

@@ -82,4 +82,5 @@ void wave_fault(Wave *wave, Lanes lanes, Reason reason, bool certain) {
         }
     }
     wave->faulted |= lanes & wave->present;
+    wave->doomed |= certain ? lanes & wave->real : 0;
 }

@@ -146,10 +146,10 @@ static void return_from(Wave *wave, const Segment *segment) {
     wait_at(wave, end, wave->active, wave->real);
 }
 
-// A copy that is killed never meets the others, so its lane stays forked.
 static void kill_lanes(Wave *wave) {
     wave->killed |= wave->real;
     wave->maybe_killed |= wave->active & wave->forked;
+    wave_remove_copies(wave, wave->active);
 }
 
 static void end_segment(Wave *wave, uint32_t index) {
@@ -197,13 +197,10 @@ static void stop_lanes(Wave *wave, Lanes lanes) {
 static void stop_endless_lanes(Wave *wave) {
     const uint64_t given = wave->machine->options->lane_steps;
     const uint64_t limit = given ? given : LIMIT_LANE_STEPS;
-    if (wave->unreal_steps > UNREAL_STEP_LIMIT) {
-        wave_fault(wave, wave->active & ~wave->real, REASON_UNTAKEN_SIDE, false);
-        wave_remove_copies(wave, wave->active & ~wave->real);
-        stop_lanes(wave, ~wave->real);
-    }
+    if (wave->unreal_steps > UNREAL_STEP_LIMIT)
+        wave_abandon_copies(wave);
     if (wave->all_steps > FAULTED_STEP_LIMIT)
-        stop_lanes(wave, wave->faulted);
+        stop_lanes(wave, wave->doomed);
     if (wave->all_steps <= limit)
         return;
     share_steps(wave);
@@ -247,7 +244,7 @@ static void run_segment(Wave *wave, uint32_t index) {
     wave->active = waiting->lanes;
     wave->real = waiting->real;
     waiting->lanes = waiting->real = 0;
-    if (waiting->saved)
+    if (waiting->state)
         wave_restore_state(wave, waiting);
     wave->instruction = segment->end;
     count_steps(wave, segment);

@@ -32,7 +32,7 @@ void wave_save_state(Wave *wave, Waiting *waiting, Lanes lanes) {
                            REASON_UNDECIDED_BRANCH);
     }
     waiting->saved |= lanes;
-    wave->unreal_steps += count / 64;
+    wave->unreal_steps += count / 256;
 }
 
 void wave_restore_state(Wave *wave, Waiting *waiting) {
@@ -44,4 +44,15 @@ void wave_restore_state(Wave *wave, Waiting *waiting) {
     LIST_PUSH(wave->machine->arena, &wave->machine->spare_states, waiting->state);
     waiting->state = NULL;
     waiting->saved = 0;
+}
+
+void wave_abandon_copies(Wave *wave) {
+    wave_fault(wave, wave->forked | (wave->active & ~wave->real), REASON_UNTAKEN_SIDE, false);
+    for (uint32_t i = 0; i < wave->program->segments.count; i++) {
+        wave->waiting[i].lanes &= wave->waiting[i].real;
+        wave->waiting[i].saved &= wave->waiting[i].real;
+    }
+    memset(wave->copies, 0, sizeof wave->copies);
+    wave->active = wave->real;
+    wave->forked = wave->unreal_steps = 0;
 }

@@ -94,7 +94,7 @@ struct Wave {
     Lanes forked;
     Lanes helpers, maybe_helpers;
     Lanes killed, maybe_killed;
-    Lanes faulted;
+    Lanes faulted, doomed; // the second have certainly done something undefined
     Lanes scattered; // which others of its subgroup run with the lane depends on the implementation
 
     uint32_t numbers[WAVE_LANES];   // of each lane within the step
@@ -110,6 +110,11 @@ struct Wave {
     Lanes stepping;
     uint64_t all_steps, unreal_steps; // of the wave as a whole
 };
+
+// The lanes that may not really be here.
+INLINE Lanes wave_doubtful(const Wave *wave) {
+    return wave->forked | wave->maybe_killed;
+}
 
 INLINE Column **wave_value(const Wave *wave, Id id) {
     return &wave->slots[wave->program->values[id].slot];
@@ -171,6 +176,8 @@ void wave_remove_copies(Wave *wave, Lanes lanes);
 // `lanes` join the waiting ones with the state that they have now, and later get it back.
 void wave_save_state(Wave *wave, Waiting *waiting, Lanes lanes);
 void wave_restore_state(Wave *wave, Waiting *waiting);
+// Gives up on every copy that is not real, and faults its lane.
+void wave_abandon_copies(Wave *wave);
 
 // trace.c
 void wave_trace(Wave *wave, const Instruction *instruction, Column **leaves);

@@ -1,0 +1,84 @@
+// Quads: derivatives, helper lanes, discarding and interpolation.
+#include "tests/reference/support.h"
+
+enum { STRIDE = RECORD_LOCATIONS + RECORD_LOCATION_BYTES };
+
+// One quad. The input `v` has the given value in each pixel, and the output is the vec4 `o`.
+static Run draw(const char *body, const float v[4], uint32_t covered) {
+    Arena *const arena = test_arena();
+    Case test_case = test_case_of(test_compile(
+        STAGE_FRAGMENT,
+        arena_printf(arena,
+                     "#version 450\n#extension GL_EXT_demote_to_helper_invocation : require\n"
+                     "layout(location = 0) in float v; layout(location = 0) out vec4 o;"
+                     "void main() { vec2 p = gl_FragCoord.xy; %s }",
+                     body)));
+    uint8_t *const inputs = arena_alloc(arena, 4 * STRIDE);
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        inputs[lane * STRIDE + RECORD_COVERED] = covered >> lane & 1;
+        memcpy(inputs + lane * STRIDE + RECORD_LOCATIONS, &v[lane], sizeof v[lane]);
+    }
+    Step step = step_run(0);
+    step.extent[0] = step.extent[1] = 2;
+    step.inputs = case_add_resource(arena, &test_case,
+                                    (Resource){.kind = RESOURCE_INPUTS,
+                                               .name = "inputs",
+                                               .data = {inputs, 4 * STRIDE},
+                                               .lane_stride = STRIDE});
+    step.outputs =
+        case_add_resource(arena, &test_case,
+                          (Resource){.kind = RESOURCE_OUTPUTS,
+                                     .name = "outputs",
+                                     .data = {arena_alloc(arena, 4 * STRIDE), 4 * STRIDE},
+                                     .lane_stride = STRIDE});
+    LIST_PUSH(arena, &test_case.steps, step);
+    return run_case(&test_case, (ReferenceOptions){0});
+}
+
+static const Allowed *colour(const Run *run, uint32_t lane, uint32_t component) {
+    return allowed_at(run, lane * STRIDE + RECORD_LOCATIONS + 4 * component);
+}
+
+static const Allowed *kept(const Run *run, uint32_t lane) {
+    return allowed_at(run, lane * STRIDE + RECORD_COVERED);
+}
+
+static const float plane[] = {1, 2, 3, 4};
+
+Test(fragments, a_coarse_derivative_may_come_from_either_row) {
+    const Run run =
+        draw("float q = p.x * p.y; o = vec4(dFdxFine(q), dFdx(q), dFdy(p.y), fwidthFine(q));",
+             plane, 15);
+    expect_exact(colour(&run, 3, 0), 1.5);
+    cr_expect(allows(colour(&run, 3, 1), 0.5) && allows(colour(&run, 3, 1), 1.5) &&
+              !allows(colour(&run, 3, 1), 2));
+    expect_exact(colour(&run, 3, 2), 1);
+    expect_exact(colour(&run, 3, 3), 3);
+}
+
+Test(fragments, helpers_feed_derivatives_and_write_nothing) {
+    const Run run =
+        draw("if (p.y > 1.0) demote; o = vec4(dFdxFine(p.x), dFdyFine(p.y), 0, 0);", plane, 13);
+    expect_exact(colour(&run, 0, 0), 1);
+    expect_exact(colour(&run, 0, 1), 1);
+    for (uint32_t lane = 0; lane < 4; lane++)
+        expect_exact(kept(&run, lane), lane == 0);
+    cr_expect_eq(run.prediction.cells[OUTPUT_RESOURCE].count, 4 + 4);
+}
+
+Test(fragments, a_derivative_after_a_discard_in_the_quad_is_loose) {
+    const Run run = draw("if (p.x + p.y > 2.5) discard; o = vec4(dFdxFine(p.x));", plane, 15);
+    expect_kind(colour(&run, 0, 0), ALLOWED_LOOSE, REASON_DIVERGENT_DERIVATIVE);
+    expect_exact(kept(&run, 3), 0);
+}
+
+Test(fragments, an_interpolated_input_is_a_small_range) {
+    const Run run =
+        draw("if (v < 2.0) discard; o = vec4(v, interpolateAtOffset(v, vec2(0.25, -0.5)), 0, 0);",
+             plane, 15);
+    expect_kind(colour(&run, 2, 0), ALLOWED_RANGE, REASON_INTERPOLATED);
+    cr_expect(allows(colour(&run, 2, 0), 3.000001) && !allows(colour(&run, 2, 0), 3.0001));
+    cr_expect(allows(colour(&run, 2, 1), 2.25) && allowed_is_checked(colour(&run, 2, 1)));
+    expect_exact(kept(&run, 0), 0);
+    expect_kind(kept(&run, 1), ALLOWED_LOOSE, REASON_UNDECIDED_BRANCH);
+}
