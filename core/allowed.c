@@ -12,6 +12,8 @@ static bool range_holds_float(const Allowed *allowed, double value) {
         return true;
     if (!(low <= value && value <= high))
         return false;
+    if ((allowed->flags & ALLOW_ENDS_ONLY) && value != low && value != high)
+        return false;
     if (value != 0 || (allowed->flags & ALLOW_EITHER_ZERO))
         return true;
     return signbit(value) ? signbit(low) != 0 : !signbit(high);
@@ -32,7 +34,7 @@ bool allowed_contains(const Allowed *allowed, uint64_t bits) {
 
 static const char *format_float_range(Arena *arena, const Allowed *allowed) {
     const Scalar scalar = allowed->scalar;
-    const double low = allowed->low.real;
+    const double low = allowed->low.real + 0.0; // a range prints no -0
     const double high = allowed->high.real;
     if (!(low <= high))
         return allowed->flags & ALLOW_NAN ? "nan" : "nothing";
@@ -44,7 +46,8 @@ static const char *format_float_range(Arena *arena, const Allowed *allowed) {
     else if (strcmp(first, last) == 0)
         text_append(arena, &text, "%s", first);
     else
-        text_append(arena, &text, "%s .. %s", first, last);
+        text_append(arena, &text, "%s %s %s", first, allowed->flags & ALLOW_ENDS_ONLY ? "or" : "..",
+                    last);
     if ((allowed->flags & ALLOW_ZERO) && (low > 0 || high < 0))
         text_append(arena, &text, " or 0");
     if (allowed->flags & ALLOW_NAN)

@@ -17,7 +17,8 @@ typedef enum {
     // It rests on inexact arithmetic that a compiler may rearrange, so a value outside it is a
     // finding only once confirmed.
     ALLOW_REARRANGED = 1 << 3,
-    ALLOW_TIGHT = 1 << 4, // a range narrow enough to count as checked
+    ALLOW_TIGHT = 1 << 4,     // a range narrow enough to count as checked
+    ALLOW_ENDS_ONLY = 1 << 5, // a float is `low` or `high`, and nothing between
 } AllowedFlag;
 
 // The rule that makes a set more than one value.

@@ -24,6 +24,20 @@ Test(floats, cancellation_may_be_rearranged_away_unless_precise) {
     expect_exact(output(&run, 1), 128);
 }
 
+Test(floats, precise_arithmetic_keeps_no_extra_precision) {
+    const Run run = RUN("precise float p = (f[0] + f[1]) - f[1]; of[0] = p; precise float q = "
+                        "abs(p - 64.0); of[1] = q;",
+                        FLOATS(1, 0x1p30F));
+    cr_expect(allows(output(&run, 0), 0) && allows(output(&run, 0), 128));
+    cr_expect(!allows(output(&run, 0), 1) && allowed_is_checked(output(&run, 0)));
+    cr_expect(allows(output(&run, 1), 64));
+}
+
+Test(floats, a_denormal_base_may_be_a_zero) {
+    const Run run = RUN("of[0] = pow(f[0], f[1]);", FLOATS(0x1p-140F, 1e-10F));
+    cr_expect(allows(output(&run, 0), 0) && allows(output(&run, 0), 1));
+}
+
 Test(floats, arithmetic_that_is_exact_in_every_order_is_exact) {
     const Run run = RUN("of[0] = (f[0] + f[1]) * f[2] - f[0] * f[1];", FLOATS(3, 0.5F, -7));
     expect_exact(output(&run, 0), -26);
@@ -125,6 +139,7 @@ Test(floats, denormals_follow_the_mode) {
     const Setup setup = {FLOATS(0x1p-140F)};
     const Run plain = run_words(words, &setup);
     cr_expect(allows(output(&plain, 0), 0) && allows(output(&plain, 0), 0x1p-139));
+    cr_expect(allowed_is_checked(output(&plain, 0)));
     const Run kept = run_words(with_float_mode(words, "DenormPreserve"), &setup);
     expect_exact(output(&kept, 0), 0x1p-139);
     const Run flushed = run_words(with_float_mode(words, "DenormFlushToZero"), &setup);

@@ -119,20 +119,22 @@ static bool holds(const Row *row, const Precision *type, const Allowed *allowed,
     if (allowed->kind > ALLOWED_RANGE || !allowed_is_checked(allowed))
         return false;
     const double bound = table_bound(row, type, x, truth);
-    const double slack = fabs(truth) * 0x1p-48;
+    const double slack = MAX(fabs(truth), bound) * 0x1p-48;
     if (bound > slack && (!allows(allowed, inward(type->scalar, truth - bound + slack, truth)) ||
                           !allows(allowed, inward(type->scalar, truth + bound - slack, truth))))
         return false;
     // A double that needs more than single precision may lose it on the way in too.
     const double rounding = type == &doubles ? 4 * type->epsilon * (fabs(x) + fabs(y) + fabs(truth))
                                              : ulp_of(type, truth * (1 + 0x1p-40));
+    // An end of the range that is denormal may be flushed.
+    const double flushed = fabs(fabs(truth) - bound) < 8 * type->tiny ? 8 * type->tiny : 0;
     const double most = row->rule == ROUNDED ? rounding
                         : row->rule == INHERITED
                             ? row->limit[type == &halves] * type->epsilon * MAX(fabs(truth), 1)
                             : bound;
     return allowed->kind == ALLOWED_EXACT ||
            MAX(allowed->high.real - truth, truth - allowed->low.real) <=
-               MAX(most * (1 + 0x1p-20) + slack, fabs(truth) < 8 * type->tiny ? 8 * type->tiny : 0);
+               most * (1 + 0x1p-20) + slack + flushed;
 }
 
 // Any bits, or an ordinary number, or one just beside a power of two.

@@ -39,7 +39,7 @@ static Real range_to_real(Scalar scalar, Value value, Cause here) {
     const Value range = value_as_range(scalar, value);
     const double low = integer_to_double(scalar, range.low.integer);
     const double high = integer_to_double(scalar, range.high.integer);
-    const Cause cause = range.cause & ~(Cause)(CAUSE_FIELD | CAUSE_OWN);
+    const Cause cause = range.cause & ~(Cause)(CAUSE_FIELD | CAUSE_PASSING);
     return (Real){integer_to_double(scalar, value.nominal.integer), low, high,
                   low > high ? cause_worsen(cause, LOOSE(INEXACT_BITS) | here) : cause};
 }
@@ -111,7 +111,7 @@ static Value truncate_range(Wave *wave, uint64_t lane, Scalar scalar, Real x) {
     return (Value){{.integer = nominal},
                    {.integer = low},
                    {.integer = high},
-                   low == high ? 0 : (x.cause & ~(Cause)CAUSE_OWN) | own};
+                   low == high ? 0 : (x.cause & ~(Cause)CAUSE_PASSING) | own};
 }
 
 Column *integers_from_reals(Wave *wave, Floats f, Scalar scalar, Column *reals) {

@@ -144,8 +144,8 @@ INLINE Real square_root(const FloatRules *r, Real x) {
     return real_worsen(r, bounded, (x.low < 0) & (x.value >= 0), LOOSE(OUTSIDE_DOMAIN));
 }
 
-// Pow is poison for x < 0, and for x = 0 with y <= 0. The logarithm of a zero that is left is at
-// most that of the least normal, and the true result of 0 is then put at the centre.
+// Pow is poison for x < 0, and for x = 0 with y <= 0. A base below the least normal gives
+// anything from 0 to what that would.
 INLINE Real power_base(const FloatRules *r, Real x, Real y) {
     const bool maybe = (x.low < 0) | ((x.low == 0) & (y.low <= 0));
     const bool always =
@@ -156,6 +156,12 @@ INLINE Real power_base(const FloatRules *r, Real x, Real y) {
                        POISON(UNDEFINED_OPERAND));
 }
 
+INLINE Real power_of_zero(const FloatRules *r, Real power, Real x) {
+    return real_widen(r, power, x.low < r->tiny ? lesser(power.low, 0) : power.low, power.high,
+                      RANGE(DENORMAL));
+}
+
+REAL_KERNEL(power_of_zero_kernel, power_of_zero(r, a, b))
 REAL_KERNEL(sine_kernel, wave_function(r, a, b, M_PI_2, -M_PI_2))
 REAL_KERNEL(cosine_kernel, wave_function(r, a, b, 0, M_PI))
 REAL_KERNEL(exponential_kernel, exponential(r, a, b))
@@ -309,7 +315,9 @@ static Column *power(Floats whole, Column *x, Column *y) {
     Column *const base = reals_apply(f, power_base_kernel, RESULT_BOUNDED, x, y, NULL);
     Column *const exponent =
         reals_multiply(f, y, bound_function(f, logarithm_kernel, log2_plane, base));
-    return formula_end(&formula, bound_function(f, exponential_kernel, exp2_plane, exponent),
+    Column *const result = bound_function(f, exponential_kernel, exp2_plane, exponent);
+    return formula_end(&formula,
+                       reals_apply(f, power_of_zero_kernel, RESULT_BOUNDED, result, x, NULL),
                        truth_of(f, pow_plane, x, y), REASON_INHERITED);
 }
 

@@ -24,10 +24,7 @@ static Column *negate(Floats f, Column *const *x) {
 
 // 2.5 ULP; or, if it may be rearranged, the product with a reciprocal that is as good.
 static Column *divide(Floats f, Column *const *x) {
-    Formula formula = formula_begin(f, FORMULA_ALGEBRAIC);
-    formula.inexact = x[0]->inexact | x[1]->inexact;
-    Column *const quotient = reals_divide(f, x[0], x[1]);
-    return quotient->pending ? formula_end(&formula, quotient, NULL, REASON_ULP) : quotient;
+    return reals_divide(f, x[0], x[1]);
 }
 
 // The whole numbers near a float are floats, so these need no rounding.
@@ -47,7 +44,8 @@ INLINE double sign_of(double x) {
 }
 
 INLINE Real magnitude(Real x) {
-    return (Real){fabs(x.value), greater(0, greater(x.low, -x.high)), real_magnitude(x), x.cause};
+    return (Real){fabs(x.value), greater(0, greater(x.low, -x.high)), real_magnitude(x),
+                  x.cause & ~(Cause)CAUSE_ENDS};
 }
 
 // Correctly rounded: just below a whole number, it may round up to 1.
@@ -123,7 +121,7 @@ REAL_KERNEL(minimum_kernel, minimum(r, a, b))
 REAL_KERNEL(maximum_kernel, maximum(r, a, b))
 REAL_KERNEL(clamp_kernel, require_order(r, minimum(r, maximum(r, a, b), c), b, c, false))
 REAL_KERNEL(step_kernel, step(a, b))
-REAL_KERNEL(edges_kernel, require_order(r, kept, b, c, true))
+REAL_KERNEL(edges_kernel, require_order(r, a, b, c, true))
 
 Column *reals_minimum(Floats f, Column *a, Column *b) {
     return reals_apply(f, minimum_kernel, RESULT_BOUNDED, a, b, NULL);
@@ -294,7 +292,7 @@ static void split_exponent(Floats f, Column *operand, Column **significands, Col
                           {.integer = (uint32_t)MAX(e[1], e[2])},
                           cause_is_bounded(whole.cause) && one_side && e[1] == e[2]
                               ? 0
-                              : whole.cause & ~(Cause)CAUSE_OWN};
+                              : whole.cause & ~(Cause)CAUSE_PASSING};
         const Cause jumps = LOOSE(INEXACT_BITS) | f.pool->here;
         if (!one_side)
             exponent.cause = cause_worsen(exponent.cause, jumps);

@@ -31,10 +31,31 @@ void wave_relax(Wave *wave, const Type *type, Column **leaves, bool all) {
     }
 }
 
+VECTORISED static void mark_own(Bounds *bounds, Lanes lanes, uint32_t extent) {
+    FOR_EXTENT (lane, extent)
+        bounds->cause[lane] |= lanes_have_each(lanes, lane) ? CAUSE_OWN : 0;
+}
+
+// Whatever range comes of exact operands is the instruction's own bound.
+static void mark_own_bounds(const Wave *wave, uint32_t count) {
+    Lanes exact = ALL_LANES;
+    for (uint32_t operand = 0; operand < wave->instruction->operand_count; operand++)
+        for (uint32_t i = 0; i < wave_operand_count(wave, operand); i++)
+            exact &= ~wave_operand(wave, operand)[i]->inexact;
+    for (uint32_t i = 0; i < count && (exact & wave->active); i++) {
+        const Column *const result = wave->machine->results[i];
+        if ((result->inexact & exact) && scalar_is_float(result->scalar))
+            mark_own(result->bounds, result->inexact & exact, wave->pool->extent);
+    }
+}
+
 static void keep_result(Wave *wave, const Action *action) {
     const ValueInfo *const value = &wave->program->values[action->instruction->result];
     Column **const results = wave->machine->results;
     Column **const slots = &wave->slots[value->slot];
+    const Family family = operations[action->instruction->op].family;
+    if ((family >= FAMILY_FLOAT && family <= FAMILY_MATRIX) || action->run == interpret_conversion)
+        mark_own_bounds(wave, value->count);
     if (action->relaxed)
         wave_relax(wave, wave_result_type(wave), results, true);
     if (wave->occurrences)

@@ -155,6 +155,11 @@ INLINE void store_terms(Arrays to, uint64_t lane, Expression e) {
     to.terms->roundings[lane] = e.roundings;
 }
 
+// Two members and one give two.
+INLINE Cause ends_of(const FloatRules *r, Cause a, Cause b) {
+    return ((cause_is_point(b) ? a : 0) | (cause_is_point(a) ? b : 0)) & r->ends;
+}
+
 // Like REAL_KERNEL, of the expressions a and b.
 #define EXPRESSION_KERNEL(name, expression)                                                        \
     VECTORISED static void name(const RealJob *job) {                                              \
@@ -169,7 +174,8 @@ INLINE void store_terms(Arrays to, uint64_t lane, Expression e) {
                 with_terms(real_operand(r, first.column, first.bounds, lane), first, lane);        \
             const Expression b __attribute__((unused)) =                                           \
                 with_terms(real_operand(r, second.column, second.bounds, lane), second, lane);     \
-            const Expression e = expression;                                                       \
+            Expression e = expression;                                                             \
+            e.x.cause |= ends_of(r, first.bounds->cause[lane], second.bounds->cause[lane]);        \
             real_store(to.column, to.bounds, lane, e.x);                                           \
             store_terms(to, lane, e);                                                              \
         }                                                                                          \

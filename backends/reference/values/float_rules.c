@@ -156,6 +156,10 @@ static FloatRules make_rules(FloatEnvironment environment) {
     rules.special = environment.specials == SPECIALS_POISON && !in_formula ? POISON(SPECIAL)
                     : environment.specials == SPECIALS_KEPT                ? 0
                                                                            : LOOSE(OVERFLOW);
+    rules.ends =
+        environment.evaluation == EVALUATE_AS_WRITTEN && rules.epsilon == rules.nominal_epsilon
+            ? CAUSE_ENDS
+            : 0;
     rules.coarse = rules.half ? CAUSE_COARSE : 0;
     rules.rounded = (environment.relaxed ? RANGE(RELAXED) : RANGE(ROUNDING)) | CAUSE_OWN;
     rules.zero = environment.tracks_zero && !environment.keeps_zero ? CAUSE_EITHER_ZERO : 0;

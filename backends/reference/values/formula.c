@@ -23,11 +23,6 @@ Column *formula_operand(Formula *formula, Column *operand) {
     return operand;
 }
 
-VECTORISED static void mark_own(Bounds *bounds, Lanes inexact, uint32_t extent) {
-    FOR_EXTENT (lane, extent)
-        bounds->cause[lane] |= lanes_have_each(inexact, lane) ? 0 : CAUSE_OWN;
-}
-
 // `centre` is the true value, or the formula's nominal one where that is as good.
 VECTORISED static void mirror(const RealJob *job, Lanes inexact, Cause own) {
     const RealJob copy = *job;
@@ -39,7 +34,7 @@ VECTORISED static void mirror(const RealJob *job, Lanes inexact, Cause own) {
         const Real x = real_load(copy.operands[0], given, lane);
         const double centre = copy.operands[1]->nominal.real[lane];
         const double error = greater(centre - x.low, x.high - centre);
-        const Cause derived = (x.cause & ~(Cause)CAUSE_OWN) | r->taint;
+        const Cause derived = (x.cause & ~(Cause)CAUSE_PASSING) | r->taint;
         const Cause cause =
             lanes_have_each(inexact, lane) ? derived : own | (x.cause & CAUSE_STICKY);
         const bool is_range = (error > 0) & cause_is_bounded(x.cause);
@@ -51,13 +46,8 @@ VECTORISED static void mirror(const RealJob *job, Lanes inexact, Cause own) {
 
 Column *formula_end(const Formula *formula, Column *result, const Column *truth, Reason reason) {
     const Floats f = formula->whole;
-    if (formula->is_open) {
-        // Still pending, and the error that settling adds is the same on both sides.
-        if (result->pending && (f.pool->active & ~formula->inexact))
-            mark_own(result->bounds, result->uniform ? -(formula->inexact & 1) : formula->inexact,
-                     f.pool->extent);
+    if (formula->is_open) // the error that settling adds is the same on both sides
         return result;
-    }
     const RealJob job = reals_job(f, reals_vet(formula->steps, result), truth, NULL);
     mirror(&job, formula->inexact, CAUSE(ALLOWED_RANGE, reason) | CAUSE_OWN | f.pool->here);
     return reals_finish(f, job.result, RESULT_BOUNDED);

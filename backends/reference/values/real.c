@@ -12,7 +12,7 @@ INLINE Real round_bounds(const FloatRules *r, Real x, Rounding rounding) {
     switch (rounding) {
     case ROUND_EITHER_WAY:
         return real_widen(r, x, round_down(x.low, low_step), round_up(x.high, high_step),
-                          r->rounded);
+                          r->rounded | (x.low == x.high ? r->ends : 0));
     case ROUND_NEAREST_EVEN:
         return (Real){x.value, round_nearest(x.low, low_step), round_nearest(x.high, high_step),
                       x.cause};
@@ -28,7 +28,7 @@ INLINE Real round_bounds(const FloatRules *r, Real x, Rounding rounding) {
 INLINE Real tidy(const FloatRules *r, Real x) {
     const double low = lesser(x.low, x.value);
     const double high = greater(x.high, x.value);
-    const Cause zero = x.cause != 0 ? CAUSE_EITHER_ZERO : r->zero;
+    const Cause zero = (x.cause & ~(Cause)CAUSE_OWN) != 0 ? CAUSE_EITHER_ZERO : r->zero;
     const Cause point = low == 0 ? zero : 0;
     const Cause range = cause_worsen(x.cause, r->rounded | r->here) | r->coarse;
     const bool bounded = cause_is_bounded(x.cause);
@@ -55,7 +55,7 @@ static Real flush(const FloatRules *r, Real precise, Real x) {
     low = fabs(low) < r->nominal_flush ? 0 : low;
     high = fabs(high) < r->nominal_flush ? 0 : high;
     x = real_widen(r, x, low, high, RANGE(DENORMAL) | CAUSE_OWN);
-    x.cause |= CAUSE_EITHER_ZERO;
+    x.cause = (x.cause & ~(Cause)CAUSE_ENDS) | CAUSE_EITHER_ZERO;
     return x;
 }
 
@@ -74,6 +74,7 @@ static Real keep_specials(const FloatRules *r, Real x, Rounding rounding) {
         return real_worsen(r, x, true, RANGE(NAN_BITS));
     const bool is_certain = r->huge == r->nominal_huge ||
                             (isinf(x.low) && x.low == x.high && r->nominal_truncation == 0);
+    x.cause &= ~(Cause)CAUSE_ENDS;
     x.low = overflow_end(r, x.low, x.low < 0, rounding);
     x.high = overflow_end(r, x.high, x.high > 0, rounding);
     return tidy(r, real_worsen(r, x, nans || !is_certain, LOOSE(OVERFLOW)));

@@ -107,7 +107,8 @@ INLINE Real real_worsen(const FloatRules *r, Real x, bool condition, Cause cause
 INLINE Real real_widen(const FloatRules *r, Real x, double low, double high, Cause own) {
     const bool dominates = (high - low > 2 * (x.high - x.low)) & cause_is_bounded(x.cause);
     const Cause cause = own | r->here | (x.cause & CAUSE_STICKY);
-    return (Real){x.value, low, high, dominates ? cause : x.cause};
+    const Cause before = x.cause & ~((low < x.low) | (high > x.high) ? (Cause)CAUSE_ENDS : 0);
+    return (Real){x.value, low, high, dominates ? cause : before};
 }
 
 // Within a range, a point just past a power of two has twice the ulp of an end just short of it.
@@ -139,7 +140,7 @@ INLINE Real real_load_sparse(const Column *column, const Bounds *bounds, Lanes i
 INLINE Real real_operand(const FloatRules *r, const Column *column, const Bounds *bounds,
                          uint64_t lane) {
     Real x = real_load(column, bounds, lane);
-    x.cause = (x.cause & ~(Cause)CAUSE_OWN) | (cause_is_point(x.cause) ? 0 : r->taint);
+    x.cause = (x.cause & ~(Cause)CAUSE_PASSING) | (cause_is_point(x.cause) ? 0 : r->taint);
     return x;
 }
 

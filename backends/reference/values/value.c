@@ -45,7 +45,7 @@ Value value_either(Scalar scalar, Value first, Value second, Reason reason, Caus
     }
     if (first.low.integer == second.low.integer && first.high.integer == second.high.integer &&
         cause_field(first.cause) == cause_field(second.cause)) {
-        first.cause = MAX(first.cause, second.cause) | (joined & CAUSE_STICKY);
+        first.cause = joined | (first.cause & second.cause & (CAUSE_PASSING | CAUSE_FIELD));
         return first;
     }
     if (scalar_is_float(scalar))
@@ -74,7 +74,7 @@ Value value_as_range(Scalar scalar, Value value) {
                 (low ^ high) <= scalar_mask(field) >> 1 && !isnan(scalar_to_double(field, low));
         value.low.integer = MIN(low, high);
         value.high.integer = MAX(low, high);
-        value.cause &= ~(Cause)(CAUSE_FIELD | CAUSE_OWN);
+        value.cause &= ~(Cause)(CAUSE_FIELD | CAUSE_PASSING);
     }
     if (!known) {
         value.low.integer = 0;

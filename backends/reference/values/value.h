@@ -15,6 +15,10 @@ enum {
     CAUSE_EITHER_ZERO = 1 << 2, // of a float that is otherwise exact
     CAUSE_STICKY = (1 << 3) - 1,
     CAUSE_OWN = 1 << 3, // the range is one instruction's own bound, so it counts as checked
+    // A float is one end of its range or the other, as the rounding of one NoContraction operation
+    // went. So (1 + 2^30) - 2^30 is 0 or 128, and never 1.
+    CAUSE_ENDS = 1 << 4,
+    CAUSE_PASSING = CAUSE_OWN | CAUSE_ENDS, // what is computed from a value has neither
     // An integer may be the bits of inexact floats, or several inexact fields. Then the Scalar of
     // its fields is kept here, and `low` and `high` hold the bounds of each field in its place.
     CAUSE_FIELD_SHIFT = 8,

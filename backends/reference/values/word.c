@@ -202,8 +202,8 @@ Value word_concatenate(const Value *parts, uint32_t count, Scalar part, Cause he
 static bool is_tight_real(Scalar scalar, const Allowed *allowed, Cause cause) {
     const double nominal = decode(encoding_of(scalar), allowed->nominal);
     const double share = scalar == SCALAR_F16 || (cause & CAUSE_COARSE) ? 0x1p-4 : 0x1p-10;
-    return (cause & CAUSE_OWN) || !(MAX(allowed->high.real - nominal, nominal - allowed->low.real) >
-                                    share * fabs(nominal));
+    return (cause & CAUSE_PASSING) || !(MAX(allowed->high.real - nominal,
+                                            nominal - allowed->low.real) > share * fabs(nominal));
 }
 
 static bool is_tight_integer(Scalar scalar, const Allowed *allowed, Cause cause) {
@@ -233,6 +233,7 @@ static Allowed field_allowed(Scalar scalar, Value field) {
     allowed.low.real = decode(encoding_of(scalar), field.low.integer);
     allowed.high.real = decode(encoding_of(scalar), field.high.integer);
     allowed.flags |= isnan(allowed.low.real) ? ALLOW_NAN : ALLOW_EITHER_ZERO;
+    allowed.flags |= cause & CAUSE_ENDS ? ALLOW_ENDS_ONLY : 0;
     allowed.flags |= is_tight_real(scalar, &allowed, cause) ? ALLOW_TIGHT : 0;
     return allowed;
 }
