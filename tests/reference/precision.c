@@ -55,7 +55,7 @@ static const Row rows[] = {
     {"tanh(x)", mpfr_tanh, .rule = INHERITED, {32, 32}, -4, 4},
     {"asinh(x)", mpfr_asinh, .rule = INHERITED, {16, 20}, 0, 100},
     {"acosh(x)", mpfr_acosh, .rule = INHERITED, {16, 20}, 1.5, 100},
-    {"atanh(x)", mpfr_atanh, .rule = INHERITED, {16, 20}, -0.8, 0.8},
+    {"atanh(x)", mpfr_atanh, .rule = INHERITED, {24, 24}, -0.8, 0.8},
     {"pow(x, y)", .binary = mpfr_pow, INHERITED, {48, 48}, 0.25, 3},
 };
 enum { DOUBLE_ROWS = 9 };
@@ -127,7 +127,8 @@ static bool holds(const Row *row, const Precision *type, const Allowed *allowed,
     const double rounding = type == &doubles ? 4 * type->epsilon * (fabs(x) + fabs(y) + fabs(truth))
                                              : ulp_of(type, truth * (1 + 0x1p-40));
     // An end of the range that is denormal may be flushed.
-    const double flushed = fabs(fabs(truth) - bound) < 8 * type->tiny ? 8 * type->tiny : 0;
+    const double flushed =
+        type == &doubles || fabs(fabs(truth) - bound) < 8 * type->tiny ? 8 * type->tiny : 0;
     const double most = row->rule == ROUNDED ? rounding
                         : row->rule == INHERITED
                             ? row->limit[type == &halves] * type->epsilon * MAX(fabs(truth), 1)

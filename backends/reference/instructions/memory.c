@@ -19,6 +19,7 @@ void interpret_variable(Wave *wave, const Action *action) {
     (void)action;
     const Type *const type = wave_result_type(wave)->element;
     Column **const cells = &wave->slots[wave->program->values[wave->instruction->result].cell];
+    wave->pool->work += type->leaf_count / 2;
     if (wave->instruction->operand_count < 2) {
         undefine(wave, type, cells);
         return;
@@ -185,6 +186,7 @@ void wave_store(Wave *wave, Id pointer, Column **leaves, bool relaxed) {
         store_shared(wave, *wave_value(wave, pointer), info->layout, 0, leaves);
         return;
     }
+    wave->pool->work += 1 + type->leaf_count / 2;
     const uint32_t cell = common_cell(wave, pointer);
     // Lanes that are not present need nothing kept for them.
     const Lanes lanes = wave->active | ~wave->present;

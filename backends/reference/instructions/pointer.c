@@ -74,6 +74,15 @@ static int64_t furthest_index(uint64_t stride) {
     return (int64_t)((UINT64_C(1) << 30) / MAX(stride, 1));
 }
 
+// ArrayStride counts only where memory has an explicit layout.
+static uint32_t element_stride(const Module *module, const IdInfo *pointer) {
+    const bool is_explicit =
+        pointer->type->storage != SpvStorageClassWorkgroup ||
+        module_has_capability(module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+    return is_explicit && pointer->type->array_stride ? pointer->type->array_stride
+                                                      : pointer->layout->size;
+}
+
 static Column *access_chain(Wave *wave) {
     const Instruction *const chain = wave->instruction;
     const Module *const module = wave->program->module;
@@ -90,7 +99,7 @@ static Column *access_chain(Wave *wave) {
         Indexing indexing = {.most = (int64_t)type->count - 1,
                              .scalar = wave_operand_type(wave, i)->scalar};
         if (i == 1 && chain->op == OP_PtrAccessChain) {
-            indexing.stride = base->type->array_stride ? base->type->array_stride : layout->size;
+            indexing.stride = element_stride(module, base);
             indexing.most = furthest_index(indexing.stride);
             indexing.least = -indexing.most;
             pointers = add_index(wave, pointers, index, indexing);
@@ -144,8 +153,7 @@ static Column *on_addresses(Wave *wave, Op op, Scalar result, Column *a, Column 
 
 static Column *pointer_difference(Wave *wave) {
     const IdInfo *const first = &wave->program->module->ids[wave->instruction->operands[0]];
-    const uint32_t stride =
-        first->type->array_stride ? first->type->array_stride : first->layout->size;
+    const uint32_t stride = element_stride(wave->program->module, first);
     Column *const bytes =
         on_addresses(wave, OP_ISub, SCALAR_U64, *wave_operand(wave, 0), *wave_operand(wave, 1));
     Column *const elements =

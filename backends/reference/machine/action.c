@@ -60,6 +60,7 @@ static void keep_result(Wave *wave, const Action *action) {
         wave_relax(wave, wave_result_type(wave), results, true);
     if (wave->occurrences)
         wave_trace(wave, action->instruction, results);
+    wave->pool->work += 1 + value->count / 2;
     for (uint32_t i = 0; i < value->count; i++) {
         if (value->escapes)
             column_blend(wave->pool, &slots[i], results[i], wave->active);

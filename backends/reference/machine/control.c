@@ -201,11 +201,12 @@ static void stop_endless_lanes(Wave *wave) {
         wave_abandon_copies(wave);
     if (wave->all_steps > FAULTED_STEP_LIMIT)
         stop_lanes(wave, wave->doomed);
-    if (wave->all_steps <= limit)
+    const bool is_spent = wave->pool->work > wave->machine->work_limit;
+    if (wave->all_steps <= limit && !is_spent)
         return;
     share_steps(wave);
     FOR_LANES (lane, wave->real) {
-        if (wave->steps[lane] > limit) {
+        if (wave->steps[lane] > limit || is_spent) {
             wave_fault(wave, lanes_only(lane), REASON_ENDLESS, true);
             stop_lanes(wave, lanes_only(lane));
             wave->machine->endless = true;
@@ -222,6 +223,7 @@ static void count_steps(Wave *wave, const Segment *segment) {
     }
     wave->unshared_steps += count;
     wave->all_steps += count;
+    wave->pool->work++;
     wave->unreal_steps += wave->real ? 0 : count;
     if (segment->starts_block && segment->block->continue_target)
         stop_endless_lanes(wave);

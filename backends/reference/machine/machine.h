@@ -42,9 +42,10 @@ typedef struct {
     Prediction *prediction;
     Bailout *bailout;
     Pool pool;
-    Storage *storages; // one for each resource
-    uint32_t clock;    // advances at each step and barrier
-    bool endless;      // a lane ran out of steps, so nothing more is run
+    Storage *storages;   // one for each resource
+    uint32_t clock;      // advances at each step and barrier
+    bool endless;        // a lane ran out of steps, so nothing more is run
+    uint64_t work_limit; // for Pool.work, at which the batch being run is endless
     Contention *contention;
 
     // The step being run.

@@ -103,6 +103,7 @@ Column *wave_load_word(Wave *wave, const Column *pointers, uint32_t offset, Scal
 void wave_write(Wave *wave, uint64_t lane, Place place, Scalar scalar, Value word) {
     Machine *const machine = wave->machine;
     const Cause here = wave->pool->here;
+    wave->pool->work++;
     if (lanes_have(wave_doubtful(wave) | wave->maybe_helpers, lane)) {
         const Scalar integer = scalar_integer(scalar_width(scalar), false);
         const Value old = storage_read(place.storage, place.offset, scalar, here);

@@ -2,6 +2,11 @@
 // one wave, which may hold several small workgroups, or the waves of one large workgroup.
 #include "backends/reference/instructions/instructions.h"
 
+// An instruction may be one addition or a copy of a large array, so counting them does not bound
+// the time. These do: a few seconds for one batch, and about a minute for a case.
+#define BATCH_WORK_LIMIT (UINT64_C(1) << 27)
+#define CASE_WORK_LIMIT (UINT64_C(1) << 32)
+
 typedef struct {
     Wave *waves;
     uint32_t wave_count;
@@ -193,6 +198,10 @@ static bool pass_barrier(Machine *machine, const Batch *batch) {
 }
 
 static void run_batch(Machine *machine, const Batch *batch, uint32_t first_workgroup) {
+    if (machine->pool.work > CASE_WORK_LIMIT)
+        bail(machine->bailout, ERROR_UNSUPPORTED,
+             "the invocations together run for longer than the reference allows; try fewer");
+    machine->work_limit = machine->pool.work + BATCH_WORK_LIMIT;
     for (uint32_t i = 0; i < batch->workgroup_memory.count; i++) {
         Storage *const storage = batch->workgroup_memory.items[i];
         storage_forget(storage);

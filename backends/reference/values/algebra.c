@@ -11,6 +11,8 @@
 // nothing, if the size is so few grains that every order is exact.
 #include "backends/reference/values/real.h"
 
+#include <float.h>
+
 // Adding two long sums could, in theory, pass each term of one through all additions of the other.
 // Taken literally that doubles the count in each turn of a loop such as x += x * dt.
 #define MOST_INTERLEAVED 16
@@ -61,10 +63,12 @@ INLINE Expression product(const FloatRules *r, Expression a, Expression b, doubl
     Real x = corners(round_nominal(r, a.x.value * b.x.value), a.x.low * b.x.low, a.x.low * b.x.high,
                      a.x.high * b.x.low, a.x.high * b.x.high, cause_join(a.x.cause, b.x.cause));
     x.low = greater(least, x.low);
-    const double size = a.size * b.size;
-    // Infinity times a range may be a NaN that no corner shows. Counting it twice makes it loose.
+    // Counting it as two roundings gives it the general bound: it may be too small even for a
+    // double, or be infinity times a range, which may be a NaN that no corner shows.
+    const bool vanishes = (a.size * b.size < DBL_MIN) & (a.size > 0) & (b.size > 0);
+    const double size = vanishes ? DBL_MIN : a.size * b.size;
     const bool is_finite = size < INFINITY;
-    const bool unsure = (!is_finite) & ((a.x.low < a.x.high) | (b.x.low < b.x.high));
+    const bool unsure = vanishes | ((!is_finite) & ((a.x.low < a.x.high) | (b.x.low < b.x.high)));
     return (Expression){x, size, greater(a.reach * b.reach, greater(a.reach, b.reach)),
                         a.grain * b.grain, a.roundings + b.roundings + (unsure ? 2 : 1)};
 }

@@ -28,6 +28,7 @@ Column *column_new(Pool *pool, Scalar scalar) {
         column->bounds = NULL;
         column->terms = NULL;
     }
+    pool->work++;
     column->inexact = column->pending = 0;
     column->rules = NULL;
     column->view = NULL;
@@ -52,6 +53,7 @@ void column_add_terms(Pool *pool, Column *column) {
 Column *column_new_bounded(Pool *pool, Scalar scalar) {
     Column *const column = column_new(pool, scalar);
     column_add_bounds(pool, column);
+    pool->work += 4;
     return column;
 }
 
@@ -170,6 +172,7 @@ static void forget_what_was_derived(Pool *pool, Column *column) {
 
 void column_set(Pool *pool, Column *column, uint64_t lane, Value value) {
     forget_what_was_derived(pool, column);
+    pool->work++;
     column->nominal.bits[lane] = value.nominal.integer;
     column->pending &= ~lanes_only(lane);
     column->inexact = (column->inexact & ~lanes_only(lane)) | lanes_if(value.cause != 0, lane);
@@ -187,6 +190,7 @@ void column_overlay(Pool *pool, Column *column, Column *source, Lanes lanes) {
     if ((source->pending & lanes) && (column->pending & kept) && source->rules != column->rules)
         source = reals_settle(pool, source);
     forget_what_was_derived(pool, column);
+    pool->work++;
     overlay_planes(pool, &column->nominal, &source->nominal, 1, lanes);
     column->inexact = (column->inexact & kept) | (source->inexact & lanes);
     column->pending = (column->pending & kept) | (source->pending & lanes);

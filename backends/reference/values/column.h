@@ -54,6 +54,8 @@ typedef struct {
     LIST(Column *) temporaries;
     LIST(FloatRules *) rules;
     uint64_t bytes;
+    uint64_t
+        work; // done so far, in units that each take about as long as adding two integer columns
 } Pool;
 
 // New columns are temporaries: they last until pool_sweep, unless they are assigned to a slot.
