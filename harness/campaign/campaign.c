@@ -174,7 +174,6 @@ static void count_batch(Campaign *campaign, const BatchResult *batch) {
     result->run.cases += batch->count;
     result->run.instructions += batch->instructions;
     result->run.sampled_cases += batch->sampled;
-    result->device_lost |= batch->device_lost;
     for (uint32_t i = 0; i < batch->targets.count; i++) {
         totals_add(&result->run.targets.items[i].totals, &batch->targets.items[i].totals);
         if (!result->why_unchecked[i])
@@ -351,7 +350,8 @@ static bool coordinate(Campaign *campaign, Error *error) {
 
 static bool sum_up(Campaign *campaign, Error *error) {
     CampaignResult *result = campaign->result;
-    result->interrupted = *campaign->assignment.stop && !result->device_lost;
+    result->device_lost = *campaign->assignment.stop == STOP_DEVICE_LOST;
+    result->interrupted = *campaign->assignment.stop > 0;
     result->deaths = pool_deaths(campaign->pool);
     result->last_death = pool_last_death(campaign->pool);
     for (Op op = 0; op < OP_COUNT; op++)

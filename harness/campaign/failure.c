@@ -72,10 +72,13 @@ Diagnosis diagnosis_unreduced(Arena *arena, Bytes packed, const Verdict *verdict
 typedef struct {
     Arena *arena;
     Diagnosis *diagnosis;
+    const ReductionOptions *options; // the caller's
 } Collector;
 
 static void keep_other_bug(void *context, const Prepared *prepared, const Verdict *verdict) {
     const Collector *collector = context;
+    if (collector->options->other_bug)
+        collector->options->other_bug(collector->options->context, prepared, verdict);
     if (collector->diagnosis->others.count < MAX_OTHER_BUGS)
         LIST_PUSH(collector->arena, &collector->diagnosis->others,
                   failure_pack(collector->arena, &prepared->test_case, verdict));
@@ -104,7 +107,7 @@ bool diagnose(Arena *arena, Bytes packed, Target *target, const Strings *known,
     if (!prepared.test_case.choices.streams[STREAM_STRUCTURE].size)
         reducing.generator = NULL;
     reducing.other_bug = keep_other_bug;
-    reducing.context = &(Collector){arena, diagnosis};
+    reducing.context = &(Collector){arena, diagnosis, options};
     const Reduction small = reduce_finding(arena, &prepared, &found.verdict, target, &reducing);
     diagnosis->smallest = failure_pack(arena, &small.prepared.test_case, &small.verdict);
     diagnosis->original = unexplained;

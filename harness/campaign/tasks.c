@@ -48,7 +48,6 @@ void codec_batch_result(Codec *codec, BatchResult *result) {
         codec_raw(codec, result->uses.items, result->uses.count * sizeof(Use));
     CODEC_FIELD(codec, result->lost);
     codec_string(codec, &result->why_lost);
-    codec_bool(codec, &result->device_lost);
 }
 
 static Recipe recipe_at(const Assignment *assignment, const Task *task, uint64_t position) {
@@ -64,10 +63,13 @@ static bool is_sampled(uint64_t position, uint64_t seed) {
 }
 
 // A shader that hangs a GPU loses the device as surely as one that crashes it.
-static bool loses_device(const Verdict *verdict, const Target *target) {
-    return target->is_foreign && verdict->culprit_index == target->translators.count &&
-           (verdict->kind == VERDICT_TIMEOUT ||
-            (verdict->kind == VERDICT_CRASH && strstr(verdict->message, "DEVICE_LOST")));
+static void watch_device(const Assignment *assignment, const Target *target,
+                         const Verdict *verdict) {
+    if (assignment->stop_at_lost_device && target->is_foreign &&
+        verdict->culprit_index == target->translators.count &&
+        (verdict->kind == VERDICT_TIMEOUT ||
+         (verdict->kind == VERDICT_CRASH && strstr(verdict->message, "DEVICE_LOST"))))
+        *assignment->stop = STOP_DEVICE_LOST;
 }
 
 typedef struct {
@@ -84,8 +86,7 @@ static void count_verdict(Batch *batch, uint64_t position, uint32_t target, cons
     if (verdict_is_finding(verdict->kind)) {
         LIST_PUSH(batch->lasting, &batch->result.failures,
                   (Failure){position, target, failure_pack(batch->lasting, test_case, verdict)});
-        batch->result.device_lost =
-            batch->assignment->stop_at_lost_device && loses_device(verdict, batch->targets[target]);
+        watch_device(batch->assignment, batch->targets[target], verdict);
     } else if (verdict->kind != VERDICT_AGREE && !counts->why_unchecked) {
         counts->why_unchecked = arena_strdup(batch->lasting, verdict->message);
     }
@@ -97,7 +98,8 @@ static void check_position(Batch *batch, const Task *task, uint64_t position) {
     BatchResult *result = &batch->result;
     SeedCase made = {0};
     bool to_sample = is_sampled(position, seed);
-    for (uint32_t i = 0; i < result->targets.count && !result->device_lost; i++) {
+    for (uint32_t i = 0; i < result->targets.count && *batch->assignment->stop != STOP_DEVICE_LOST;
+         i++) {
         Error error;
         if (!seed_case(batch->scratch, &recipe, seed, batch->targets[i], &made, &error)) {
             result->lost++;
@@ -134,10 +136,19 @@ static void run_batch(const Assignment *assignment, Arena *arena, Target *const 
         arena_reset(scratch);
         check_position(&batch, task, task->position + result->count);
         result->seconds = clock_seconds() - start;
-        if (result->device_lost)
-            *assignment->stop = SIGTERM;
     }
     codec_batch_result(reply, result);
+}
+
+typedef struct {
+    const Assignment *assignment;
+    const Target *target;
+} Watch;
+
+static void watch_other_bug(void *context, const Prepared *prepared, const Verdict *verdict) {
+    const Watch *watch = context;
+    (void)prepared;
+    watch_device(watch->assignment, watch->target, verdict);
 }
 
 static void run_diagnosis(const Assignment *assignment, Arena *arena, Target *target,
@@ -147,7 +158,9 @@ static void run_diagnosis(const Assignment *assignment, Arena *arena, Target *ta
     const ReductionOptions options = {.generator = &generator,
                                       .jobs = 1,
                                       .seconds = assignment->reduce_seconds,
-                                      .stop = assignment->stop};
+                                      .stop = assignment->stop,
+                                      .other_bug = watch_other_bug,
+                                      .context = &(Watch){assignment, target}};
     Diagnosis diagnosis;
     Error error;
     if (!diagnose(arena, task->failure, target, &task->known, task->may_reduce ? &options : NULL,

@@ -6,6 +6,8 @@
 #include "harness/campaign/failure.h"
 #include "harness/campaign/seeds.h"
 
+enum { STOP_DEVICE_LOST = -1 }; // in the stop flag, which otherwise holds a signal
+
 // What stays the same throughout a run.
 typedef struct {
     Recipe recipe;
@@ -66,7 +68,6 @@ typedef struct {
     Uses uses;
     uint32_t lost; // cases that could not be made
     const char *why_lost;
-    bool device_lost; // by the last failure
 } BatchResult;
 
 void codec_batch_result(Codec *codec, BatchResult *result);
