@@ -41,7 +41,7 @@ static const Option options[] = {
 
 static const Command fuzzer_command = {.name = "libfuzzer",
                                        .usage = "",
-                                       .shared = TAKES_TARGETS | TAKES_DB | TAKES_JSON | TAKES_JOBS,
+                                       .shared = TAKES_TARGETS | TAKES_DB | TAKES_JOBS,
                                        .options = options,
                                        .settings_size = sizeof(Settings)};
 
@@ -122,6 +122,7 @@ static double supervise(double seconds, bool *failed) {
         if (child == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             signal(SIGINT, SIG_DFL);
+            dup2(STDERR_FILENO, STDOUT_FILENO); // which is kept for the findings
             return left;
         }
         signal(SIGINT, SIG_IGN); // Ctrl-C ends libFuzzer, and what it found is still imported
@@ -185,7 +186,7 @@ static void start_supervised(const Arguments *own, Arguments *all) {
                   arena_printf(fuzzer.arena, "-max_total_time=%.0f", ceil(seconds)));
 }
 
-int shdiff_fuzzer_initialize(int *argc, char ***argv) { // NOLINT(readability-non-const-parameter)
+int shdiff_fuzzer_initialize(int *argc, char ***argv) {
     if (*argc > 1 && strcmp((*argv)[1], "shdiff") == 0)
         exit(shdiff_main(*argc - 1, *argv + 1));
     Arena *arena = fuzzer.arena = arena_create();
