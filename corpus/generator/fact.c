@@ -377,7 +377,7 @@ Fact fact_of_application(const Application *application) {
         return fact_range(0, 1);
     if (scalar_is_integer(scalar))
         return wrapped_result(application);
-    if (fact_is_extreme(&x[0]) || fact_is_extreme(&x[1]))
+    if (fact_is_extreme(&x[0]) || fact_is_extreme(&x[1]) || x[0].grade == GRADE_COARSE)
         return coarse();
     Fact fact = float_result(application);
     for (uint32_t i = 0; application->relaxed && i < COUNT_OF(application->operands); i++)

@@ -196,7 +196,8 @@ struct Statement {
     const Node *places[2];
     Statements body, other;
     LIST(Clause) clauses;
-    Symbols written; // by a loop, of those declared outside it
+    Symbols written;  // by a loop, of those declared outside it
+    bool leaves_loop; // a break that does so from inside a switch, as only SPIR-V can
     bool tests_last, has_continue;
     uint32_t control; // the selection or loop control mask
 };

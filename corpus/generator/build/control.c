@@ -9,7 +9,7 @@ static uint32_t gen_selection_control(Builder *builder) {
 
 // A construct needs variables to write, or it would have no effect.
 void gen_something_to_write(Builder *builder) {
-    if (chance(builder, 25) || !gen_writable_symbol(builder, NULL))
+    if (chance(builder, 15) || !gen_writable_symbol(builder, NULL))
         gen_variable(builder);
 }
 
@@ -32,7 +32,8 @@ void gen_jump(Builder *builder) {
     if (kind == 2)
         gen_return(builder);
     else
-        add_statement(builder, kind == 0 ? STATEMENT_BREAK : STATEMENT_CONTINUE, NULL);
+        add_statement(builder, kind == 0 ? STATEMENT_BREAK : STATEMENT_CONTINUE, NULL)
+            ->leaves_loop = chance(builder, 50) && at->can_continue && !builder->options->glsl;
 }
 
 // A return from main hides all that follows it from the lanes that take it, so it is rare.
@@ -114,7 +115,8 @@ void gen_switch(Builder *builder) {
         Clause clause = {.is_default = i == default_at};
         gen_case_values(builder, statement, &clause, !clause.is_default + chance(builder, 25));
         if (!chance(builder, 10))
-            gen_block(builder, &clause.body, gen_wish_to_jump(builder, 20));
+            gen_block(builder, &clause.body,
+                      gen_wish_to_jump(builder, outer.can_continue ? 45 : 15));
         const bool falls_through = chance(builder, 25) && i + 1 < count;
         if (!statements_end_in_jump(&clause.body) && !falls_through) {
             builder->frame->at.block = &clause.body;

@@ -3,11 +3,33 @@
 
 enum { MAX_REPEATED_SIZE = 12, REPEAT_WINDOW = 16 };
 
+// From the latest exact value that nothing has read, whatever its type.
+static const Node *gen_converted_variable(Builder *builder, const Shape *shape) {
+    const Symbols *scope = &builder->frame->scope;
+    for (uint32_t back = 1; shape->scalar != SCALAR_BOOL && back <= MIN(scope->count, 6); back++) {
+        Symbol *symbol = scope->items[scope->count - back];
+        if (!symbol->unread || symbol->hidden || !shape_is_plain(symbol->shape) ||
+            symbol->shape->count > shape->count || symbol->fact.grade != GRADE_EXACT ||
+            symbol->level > builder->level_limit)
+            continue;
+        const Node *value = gen_resized(builder, symbol_read(builder, symbol), shape->count);
+        const bool is_float = scalar_is_float(value->shape->scalar);
+        const Fact small =
+            fact_grid(is_float && scalar_is_signed(shape->scalar) ? -127 : 0, 127, -4);
+        if (is_float || scalar_is_float(shape->scalar))
+            value = gen_fitted(builder, value, &small);
+        return make_conversion(builder, value, shape->scalar);
+    }
+    return NULL;
+}
+
 const Node *gen_leaf(Builder *builder, const Shape *shape, const Fact *want) {
     const uint32_t way = pick(builder, 20);
     const Node *leaf = NULL;
     if (way > 0 && builder->level_limit > LEVEL_LITERAL) {
-        leaf = way > 5 ? gen_variable_read(builder, shape, want) : NULL;
+        leaf = way > 4 ? gen_variable_read(builder, shape, want) : NULL;
+        if (!leaf && way > 11 && shape_is_plain(shape))
+            leaf = gen_converted_variable(builder, shape);
         leaf = leaf ? leaf : gen_input(builder, shape, want);
     }
     return leaf ? leaf : gen_constant(builder, shape, want);
@@ -107,10 +129,10 @@ static Way gen_way(Builder *builder, const Shape *shape) {
     const bool ternaries = has_habit(builder, HABIT_TERNARIES);
     const uint8_t weights[WAY_COUNT] = {
         [WAY_LEAF] = plain ? 2 : 16,
-        [WAY_OPERATION] = plain * 70,
-        [WAY_CHAIN] = (number && has_habit(builder, HABIT_CHAINS)) * 16,
+        [WAY_OPERATION] = plain * 110,
+        [WAY_CHAIN] = (number && has_habit(builder, HABIT_CHAINS)) * 26,
         [WAY_CONSTRUCT] = shape->kind == TYPE_SCALAR ? 0
-                          : plain                    ? 14
+                          : plain                    ? 12
                                                      : 24,
         [WAY_EXTRACTION] = has_habit(builder, HABIT_VECTORS) * (plain ? 7 : 2),
         [WAY_MATRIX] =
@@ -122,7 +144,7 @@ static Way gen_way(Builder *builder, const Shape *shape) {
         [WAY_IDIOM] =
             (!shape_is_aggregate(shape) && has_habit(builder, HABIT_IDIOMS)) * (number ? 5 : 14),
         [WAY_CALL] = (run_time && has_habit(builder, HABIT_CALLS)) * 4,
-        [WAY_REINTERPRETATION] = (number && has_habit(builder, HABIT_REINTERPRETING)) * 12,
+        [WAY_REINTERPRETATION] = number * (has_habit(builder, HABIT_REINTERPRETING) ? 24 : 3),
         [WAY_REPEAT] = has_habit(builder, HABIT_REPEATS) * 12,
         [WAY_LITERAL] = (run_time && shape->scalar != SCALAR_BOOL) *
                             (has_habit(builder, HABIT_CONSTANTS) ? 26 : 3) +
@@ -207,11 +229,10 @@ const Node *gen_sequenced(Builder *builder, const Shape *shape, const Fact *want
 }
 
 uint32_t gen_depth(Builder *builder) {
-    return 1 + pick(builder, builder->depth_limit);
+    return (builder->size_goal > 80 ? 2 : 1) + pick(builder, builder->depth_limit);
 }
 
 const Node *gen_condition(Builder *builder) {
     const Fact want = fact_any(SCALAR_BOOL, GRADE_EXACT);
-    return gen_sequenced(builder, vector_of(builder, SCALAR_BOOL, 1), &want,
-                         1 + chance(builder, 35));
+    return gen_sequenced(builder, vector_of(builder, SCALAR_BOOL, 1), &want, 1 + pick(builder, 3));
 }

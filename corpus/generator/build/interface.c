@@ -248,6 +248,7 @@ static const Node *gen_new_input(Builder *builder, const Shape *shape, const Fac
     return input ? input : gen_lane_input(builder, shape, fact);
 }
 
+// With no `want`, one of any range will do.
 static const Node *gen_known_input(Builder *builder, const Shape *shape, const Fact *want) {
     const Symbols *inputs = &builder->inputs;
     const uint32_t window = MIN(inputs->count, REUSE_WINDOW);
@@ -257,10 +258,11 @@ static const Node *gen_known_input(Builder *builder, const Shape *shape, const F
         const bool suits = shape_is_plain(shape)
                                ? shape_is_plain(symbol->shape) &&
                                      symbol->shape->scalar == shape->scalar &&
-                                     (symbol->shape->count > 1 || shape->count == 1)
+                                     (symbol->shape->count > 1 || shape->count == 1 || !want)
                                : symbol->shape == shape;
         if (suits && symbol->level <= builder->level_limit &&
-            fact_within(&symbol->fact, want, shape->scalar))
+            (want ? fact_within(&symbol->fact, want, shape->scalar)
+                  : symbol->fact.grade == GRADE_EXACT))
             return make_symbol(builder, symbol);
     }
     return NULL;
@@ -279,19 +281,17 @@ Scalar gen_storage_only_scalar(Builder *builder, Scalar like) {
 
 static const Node *gen_converted_input(Builder *builder, const Shape *shape, const Fact *want) {
     if (shape->scalar == SCALAR_BOOL) {
-        const Node *number =
-            gen_in_range(builder, vector_of(builder, SCALAR_U32, shape->count), 0, 1, 0);
-        return make_operation(builder, OP_INotEqual, shape,
-                              NODES(number, make_bits(builder, number->shape, 0)));
+        const Fact any = fact_any(SCALAR_BOOL, GRADE_EXACT);
+        return gen_application(builder, chance(builder, 50) ? OP_FOrdLessThan : OP_SLessThan, shape,
+                               &any, NULL, 0);
     }
     const Scalar word = scalar_is_float(shape->scalar)
                             ? SCALAR_F32
                             : scalar_integer(32, scalar_is_signed(shape->scalar));
-    const Node *input = gen_new_input(builder, vector_of(builder, word, shape->count), &(Fact){0});
-    if (!input)
-        return NULL;
-    input->symbol->fact = gen_input_fact(builder, shape->scalar, want);
-    return make_conversion(builder, make_symbol(builder, input->symbol), shape->scalar);
+    const Fact fact = gen_input_fact(builder, shape->scalar, want);
+    return make_conversion(
+        builder, gen_expression(builder, vector_of(builder, word, shape->count), &fact, 0),
+        shape->scalar);
 }
 
 static const Node *gen_stored_input(Builder *builder, const Shape *shape, const Fact *want) {
@@ -305,7 +305,10 @@ static const Node *gen_stored_input(Builder *builder, const Shape *shape, const 
             builder, gen_lane_input(builder, vector_of(builder, narrow, shape->count), fact),
             shape->scalar);
     }
-    const Node *input = gen_new_input(builder, shape, want);
+    // A vector serves for several scalars.
+    const bool widens = shape->kind == TYPE_SCALAR && habit_chance(builder, HABIT_VECTORS, 35);
+    const Node *input = gen_new_input(
+        builder, widens ? vector_of(builder, shape->scalar, 2 + pick(builder, 3)) : shape, want);
     if (input)
         LIST_PUSH(builder->arena, &builder->inputs, input->symbol);
     return input;
@@ -317,8 +320,13 @@ const Node *gen_input(Builder *builder, const Shape *shape, const Fact *want) {
     const Node *input = NULL;
     if (habit_chance(builder, HABIT_BUILTINS, 12) && plain && builder->level_limit == LEVEL_VARYING)
         input = gen_builtin_read(builder, shape);
-    if (!input && !chance(builder, builder->inputs.count < 6 ? 45 : 18))
+    // An input costs seven instructions that test little, so once there are enough a guard is
+    // better.
+    const bool has_enough = builder->inputs.count > 2 + builder->size / 128;
+    if (!input && !chance(builder, has_enough ? 4 : 40))
         input = gen_known_input(builder, shape, want);
+    if (!input && !chance(builder, 20) && has_enough && plain)
+        input = gen_known_input(builder, shape, NULL);
     if (!input && (specialised ? plain : !(shape->scalars & ~builder->stored_scalars)))
         input = gen_stored_input(builder, shape, want);
     if (!input && !specialised)

@@ -136,11 +136,11 @@ static bool is_on_offer(const Builder *builder, Op op) {
 
 // Each program leaves out whole families, and a share of what remains.
 void gen_menus(Builder *builder) {
-    static const uint8_t kept_percents[] = {100, 100, 60, 60, 30, 15};
+    static const uint8_t kept_percents[] = {100, 100, 100, 70, 50, 25};
     uint32_t families = 1 << FAMILY_COMPARISON;
     for (Family family = FAMILY_CONVERSION; family <= FAMILY_GEOMETRY; family++)
         families |=
-            (uint32_t)!chance(builder, family == FAMILY_INTEGER || family == FAMILY_FLOAT ? 4 : 30)
+            (uint32_t)!chance(builder, family == FAMILY_INTEGER || family == FAMILY_FLOAT ? 4 : 22)
             << family;
     const uint32_t kept_percent = CHOOSE_FROM(builder->chooser, kept_percents);
     Random random = {choose_bits(builder->chooser, 2)};
@@ -391,6 +391,17 @@ static void limit_bit_field(Builder *builder, Operand *operand) {
         operand->want = fact_range(0, chance(builder, 30) ? 31 : 15);
 }
 
+// x op x, with x in the domain of the second operand, which is the narrower.
+static const Node *gen_on_itself(Builder *builder, Op op, const Shape *shape, const Shape *operand,
+                                 const Fact *want, uint32_t depth) {
+    const char *signature = operations[op].signature;
+    if (signature[1] != signature[2] && signature[2] != 'k')
+        return NULL;
+    const Fact wanted = gen_operand_want(builder, op, 1, operand, shape, want->grade);
+    const Node *value = gen_expression(builder, operand, &wanted, MIN(depth, 1));
+    return gen_tamed(builder, op, shape, want, NODES(value, value));
+}
+
 const Node *gen_application(Builder *builder, Op op, const Shape *shape, const Fact *want,
                             const Node *first, uint32_t depth) {
     const char *signature = operations[op].signature;
@@ -403,9 +414,12 @@ const Node *gen_application(Builder *builder, Op op, const Shape *shape, const F
         return gen_comparison(builder, op, shape, left,
                               gen_operand_shape(builder, op, 1, base, components), depth);
     }
-    const uint32_t deep = chance(builder, 60) ? pick(builder, count) : 0;
+    const uint32_t deep = chance(builder, first ? 40 : 70) ? pick(builder, count) : 0;
     const uint32_t constant_percent = first ? 70 : has_habit(builder, HABIT_CONSTANTS) ? 55 : 22;
     const Node *operands[4];
+    if (count == 2 && !first && chance(builder, 5))
+        return gen_on_itself(builder, op, shape,
+                             gen_operand_shape(builder, op, 0, base, components), want, depth);
     for (uint32_t i = 0; i < count; i++) {
         Operand operand = {op, i, count, gen_operand_shape(builder, op, i, base, components),
                            .earlier = operands};
@@ -414,7 +428,7 @@ const Node *gen_application(Builder *builder, Op op, const Shape *shape, const F
             limit_bit_field(builder, &operand);
         if (i == deep && first && first->shape == operand.shape)
             operands[i] = gen_fitted(builder, first, &operand.want);
-        else if (i != deep && chance(builder, constant_percent))
+        else if (chance(builder, i != deep ? constant_percent : depth ? 2 : constant_percent / 4))
             operands[i] = gen_constant_operand(builder, &operand);
         else
             operands[i] =
@@ -429,10 +443,22 @@ const Node *gen_operation(Builder *builder, const Shape *shape, const Fact *want
                                                       : &builder->integer_menu;
     const uint32_t count = menu->count[want->grade];
     uint32_t index = pick(builder, MAX(count, 1));
-    for (uint32_t attempt = 0; count && attempt < 4; attempt++, index = (index + 7) % count)
+    for (uint32_t attempt = 0; count && attempt < 6; attempt++, index = (index + 7) % count)
         if (gives(builder, menu->ops[index], shape))
             return gen_application(builder, menu->ops[index], shape, want, NULL, depth);
-    return NULL;
+    return shape->scalar == SCALAR_BOOL ? NULL : gen_chain(builder, shape, want, depth);
+}
+
+static Op of_same_sign(const Builder *builder, Op op, const Shape *shape) {
+    static const Op pairs[][2] = {{OP_SDiv, OP_UDiv},
+                                  {OP_SMin, OP_UMin},
+                                  {OP_SMax, OP_UMax},
+                                  {OP_SMod, OP_UMod},
+                                  {OP_ShiftRightArithmetic, OP_ShiftRightLogical}};
+    for (uint32_t i = 0; i < COUNT_OF(pairs) && !gives(builder, op, shape); i++)
+        if (op == pairs[i][0] || op == pairs[i][1])
+            return pairs[i][op == pairs[i][0]];
+    return op;
 }
 
 // Operations around one value, often alike and mostly with constants: what algebraic rules look
@@ -459,7 +485,7 @@ const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, ui
     const Fact wanted = fact_any(shape->scalar, MIN(want->grade, GRADE_FINE));
     const Node *value = gen_expression(builder, shape, &wanted, depth / 2);
     for (uint32_t links = 2 + pick(builder, 3); links > 0; links--) {
-        const Op like = kind[pick(builder, 4)];
+        const Op like = of_same_sign(builder, kind[pick(builder, 4)], shape);
         const Op op = chance(builder, 25) && menu->count[wanted.grade]
                           ? menu->ops[pick(builder, menu->count[wanted.grade])]
                           : like;

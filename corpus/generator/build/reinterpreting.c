@@ -77,10 +77,13 @@ static const Node *gen_nonzero(Builder *builder, const Shape *shape, uint32_t de
 
 static const Node *gen_integer_from_bits(Builder *builder, const Shape *shape, uint32_t depth) {
     const uint32_t bits = scalar_width(shape->scalar) * shape->count;
-    const Scalar from =
-        chance(builder, 40) ? gen_float_scalar(builder) : gen_integer_scalar(builder);
+    const Scalar other_sign =
+        scalar_integer(scalar_width(shape->scalar), !scalar_is_signed(shape->scalar));
+    const Scalar drawn =
+        chance(builder, 35) ? gen_float_scalar(builder) : gen_integer_scalar(builder);
+    const Scalar from = drawn == shape->scalar || bits % scalar_width(drawn) ? other_sign : drawn;
     const uint32_t count = bits / scalar_width(from);
-    if (from == shape->scalar || count * scalar_width(from) != bits || count > 4)
+    if (count > 4)
         return NULL;
     const Shape *source = vector_of(builder, from, count);
     if (from == SCALAR_F64 && shape->scalar == SCALAR_U32 && count == 1)
@@ -92,8 +95,10 @@ static const Node *gen_integer_from_bits(Builder *builder, const Shape *shape, u
     if (count != shape->count &&
         (builder->options->glsl ? !is_packing : count % shape->count && shape->count % count))
         return NULL;
+    const Fact any = fact_any(from, GRADE_EXACT);
     const Node *value = scalar_is_float(from) ? gen_nonzero(builder, source, depth)
-                                              : gen_exact(builder, source, depth);
+                        : chance(builder, 25) ? gen_constant(builder, source, &any)
+                                              : gen_expression(builder, source, &any, depth);
     return make_operation(builder, OP_Bitcast, shape, NODES(value));
 }
 
@@ -155,47 +160,32 @@ void gen_split(Builder *builder) {
 
 // Nothing is known of these operands, so the result goes straight out.
 void gen_extreme_result(Builder *builder) {
-    static const Op ops[] = {OP_FAdd,
-                             OP_FSub,
-                             OP_FMul,
-                             OP_FDiv,
-                             OP_FNegate,
-                             OP_FAbs,
-                             OP_FMin,
-                             OP_FMax,
-                             OP_Floor,
-                             OP_Ceil,
-                             OP_Trunc,
-                             OP_RoundEven,
-                             OP_FSign,
-                             OP_Fract,
-                             OP_FConvert,
-                             OP_IsNan,
-                             OP_IsInf,
-                             OP_FOrdEqual,
-                             OP_FOrdNotEqual,
-                             OP_FOrdLessThan,
-                             OP_FOrdGreaterThanEqual,
-                             OP_FUnordEqual,
-                             OP_FUnordNotEqual,
-                             OP_FUnordGreaterThan,
-                             OP_FUnordLessThanEqual};
-    const Op op = CHOOSE_FROM(builder->chooser, ops);
+    static const Op ops[] = {OP_FAdd,  OP_FSub,  OP_FMul,     OP_FDiv, OP_FNegate, OP_FAbs,
+                             OP_FMin,  OP_FMax,  OP_Floor,    OP_Ceil, OP_Trunc,   OP_RoundEven,
+                             OP_FSign, OP_Fract, OP_FConvert, OP_Step, OP_Sqrt,    OP_InverseSqrt,
+                             OP_Log2,  OP_Atan,  OP_Atan2};
+    const Op op = chance(builder, 45) ? OP_FOrdEqual + pick(builder, OP_IsInf - OP_FOrdEqual + 1)
+                                      : CHOOSE_FROM(builder->chooser, ops);
     const Scalar scalar = gen_float_scalar(builder), other = gen_float_scalar(builder);
     const Shape *shape = vector_of(builder, scalar, gen_component_count(builder));
     const char *signature = operations[op].signature;
     const bool unspeakable = builder->options->glsl && !operations[op].glsl[0] && op != OP_FConvert;
     if (!(builder->stored_scalars >> scalar & 1) || !may_use(builder, op) || unspeakable ||
-        (op == OP_FConvert && scalar == other))
+        (op == OP_FConvert && scalar == other) || (signature[0] == 'g' && scalar == SCALAR_F64))
         return;
     const Node *operands[2];
     const uint32_t count = (uint32_t)strlen(signature) - 1;
     const Fact standard = fact_standard(scalar);
     operands[0] = gen_lane_input(builder, shape, fact_extreme());
+    if (op == OP_Sqrt || op == OP_InverseSqrt || op == OP_Log2)
+        operands[0] = make_operation(builder, OP_FAbs, shape, operands, 1);
     if (count > 1)
         operands[1] = chance(builder, 40) ? gen_constant(builder, shape, &standard)
                                           : gen_lane_input(builder, shape, fact_extreme());
     const Scalar result = signature[0] == 'b' ? SCALAR_BOOL : op == OP_FConvert ? other : scalar;
-    gen_result(builder, make_operation(builder, op, vector_of(builder, result, shape->count),
-                                       operands, count));
+    const Node *value =
+        make_operation(builder, op, vector_of(builder, result, shape->count), operands, count);
+    if (result == SCALAR_BOOL && shape->count == 1 && chance(builder, 35))
+        value = make_operation(builder, OP_LogicalNot, value->shape, NODES(value));
+    gen_result(builder, value);
 }

@@ -93,7 +93,7 @@ void gen_stage_outputs(Builder *builder) {
         LIST_PUSH(builder->arena, &builder->stage_outputs,
                   builtin_symbol(builder, SpvBuiltInFragDepth));
     }
-    builder->size += 6 * builder->stage_outputs.count; // for the writes, which come last
+    builder->size += 10 * builder->stage_outputs.count; // for the writes, which come last
 }
 
 static const Node *gen_output_value(Builder *builder, const Symbol *output) {
@@ -102,7 +102,7 @@ static const Node *gen_output_value(Builder *builder, const Symbol *output) {
     case SpvBuiltInPointSize: return make_number(builder, output->shape, 1);
     case SpvBuiltInFragDepth: return gen_in_range(builder, output->shape, 0, 1, 1);
     case SpvBuiltInPosition: return gen_exact(builder, output->shape, 1);
-    default: return gen_expression(builder, output->shape, &want, 1 + chance(builder, 40));
+    default: return gen_expression(builder, output->shape, &want, 1 + pick(builder, 3));
     }
 }
 

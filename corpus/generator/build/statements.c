@@ -38,7 +38,7 @@ static Symbol *gen_declaration(Builder *builder, const Shape *shape, bool is_mut
 void gen_variable(Builder *builder) {
     const Shape *shape = gen_shape(builder);
     for (uint32_t count = 1 + (chance(builder, 30) && shape_is_plain(shape)); count > 0; count--)
-        gen_declaration(builder, shape, true, pick(builder, 2));
+        gen_declaration(builder, shape, true, pick(builder, 3));
 }
 
 // Values that are all made first and all used after, so that registers run out.
@@ -164,8 +164,19 @@ static void gen_assignment_statement(Builder *builder) {
             gen_assignment(builder, symbol, false, gen_depth(builder) - chance(builder, 30)));
 }
 
+// Mostly that of a value that nothing has read yet, which the new expression will then use.
+static const Shape *gen_next_shape(Builder *builder, uint32_t composite_percent) {
+    const Symbols *scope = &builder->frame->scope;
+    const bool follows = chance(builder, 60);
+    for (uint32_t back = 1; follows && back <= MIN(scope->count, 4); back++)
+        if (scope->items[scope->count - back]->unread &&
+            shape_is_plain(scope->items[scope->count - back]->shape))
+            return scope->items[scope->count - back]->shape;
+    return chance(builder, composite_percent) ? gen_shape(builder) : gen_plain_shape(builder);
+}
+
 static void gen_result_statement(Builder *builder) {
-    const Shape *shape = chance(builder, 15) ? gen_shape(builder) : gen_plain_shape(builder);
+    const Shape *shape = gen_next_shape(builder, 15);
     const Fact want = fact_any(
         shape->scalar,
         shape_is_aggregate(shape) || !builder->has_results_buffer ? GRADE_EXACT : GRADE_COARSE);
@@ -183,7 +194,8 @@ static void gen_call_statement(Builder *builder) {
 }
 
 static void gen_value(Builder *builder) {
-    gen_declaration(builder, gen_shape(builder), false, gen_depth(builder));
+    const Shape *shape = gen_next_shape(builder, 100);
+    gen_declaration(builder, shape, false, gen_depth(builder));
 }
 
 static void gen_statement(Builder *builder) {
@@ -200,8 +212,8 @@ static void gen_statement(Builder *builder) {
         {gen_result_statement, effects * (at->loop_depth ? 4
                                           : nested       ? 8
                                                          : 18)},
-        {gen_value, nested ? 10 : 24},
-        {gen_variable, nested ? 4 : 12},
+        {gen_value, nested ? 6 : 20},
+        {gen_variable, nested ? 2 : 6},
         {gen_assignment_statement, nested ? 44 : 12},
         {gen_exchange_of_values, at->loop_depth ? 16
                                  : nested       ? 5
@@ -239,7 +251,7 @@ void gen_statements(Builder *builder, uint32_t wished_count) {
     const uint32_t size_limit = MAX(2 * builder->size_goal, builder->size_goal + 400);
     for (uint32_t count = 0; builder->size < size_limit; count++) {
         // Unread values are still to be stored, which takes room too.
-        const uint32_t size = builder->size + 3 * builder->frame->scope.count;
+        const uint32_t size = builder->size + 4 * builder->frame->scope.count;
         const bool has_room =
             size < builder->size_goal || (count == 0 && size < builder->size_goal + 40);
         const uint32_t span = chooser_open_span(builder->chooser);
@@ -266,6 +278,29 @@ static bool gen_mixing(Builder *builder, Symbol *symbol) {
     return true;
 }
 
+// One store serves all exact values of a shape, as long as their sum is exact too.
+static const Node *gen_gathered(Builder *builder, uint32_t index) {
+    enum { WINDOW = 16 };
+    const Symbols *scope = &builder->frame->scope;
+    const Node *total = symbol_read(builder, scope->items[index]);
+    const Shape *shape = total->shape;
+    const Op op = scalar_is_float(shape->scalar) ? OP_FAdd
+                  : shape->scalar == SCALAR_BOOL ? OP_LogicalNotEqual
+                  : chance(builder, 50)          ? OP_BitwiseXor
+                                                 : OP_IAdd;
+    for (uint32_t i = index + 1; shape_is_plain(shape) && i < MIN(scope->count, index + WINDOW);
+         i++) {
+        Symbol *other = scope->items[i];
+        if (!other->unread || other->shape != shape || other->relaxed)
+            continue;
+        const Node *sum =
+            make_operation(builder, op, shape, NODES(total, symbol_read(builder, other)));
+        other->unread = sum->fact.grade != GRADE_EXACT;
+        total = other->unread ? total : sum;
+    }
+    return total;
+}
+
 void gen_results_of_unread(Builder *builder, uint32_t first) {
     const Frame *frame = builder->frame;
     builder->relaxed = false;
@@ -274,7 +309,7 @@ void gen_results_of_unread(Builder *builder, uint32_t first) {
         if (!symbol->unread || (frame->at.block_depth > 0 && gen_mixing(builder, symbol)))
             continue;
         if (may_have_effects(builder))
-            gen_result(builder, symbol_read(builder, symbol));
+            gen_result(builder, gen_gathered(builder, i));
     }
 }
 

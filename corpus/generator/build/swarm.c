@@ -4,16 +4,16 @@
 static const uint8_t habit_percent[HABIT_COUNT] = {
     [HABIT_VECTORS] = 70,        [HABIT_MATRICES] = 25,
     [HABIT_ARRAYS] = 35,         [HABIT_STRUCTS] = 30,
-    [HABIT_BRANCHES] = 65,       [HABIT_SWITCHES] = 30,
-    [HABIT_LOOPS] = 55,          [HABIT_JUMPS] = 60,
+    [HABIT_BRANCHES] = 65,       [HABIT_SWITCHES] = 38,
+    [HABIT_LOOPS] = 62,          [HABIT_JUMPS] = 60,
     [HABIT_CALLS] = 40,          [HABIT_PRIVATES] = 30,
     [HABIT_TERNARIES] = 55,      [HABIT_SIDE_EFFECTS] = 30,
     [HABIT_CONSTANTS] = 40,      [HABIT_CHAINS] = 55,
     [HABIT_REPEATS] = 45,        [HABIT_IDIOMS] = 40,
     [HABIT_SPECIALISATION] = 22, [HABIT_UNIFORMS] = 50,
     [HABIT_MIXED_SIGNS] = 35,    [HABIT_RELAXED] = 18,
-    [HABIT_PRECISE] = 30,        [HABIT_HINTS] = 55,
-    [HABIT_FLOAT_MODES] = 18,    [HABIT_EXTREME_FLOATS] = 20,
+    [HABIT_PRECISE] = 40,        [HABIT_HINTS] = 55,
+    [HABIT_FLOAT_MODES] = 18,    [HABIT_EXTREME_FLOATS] = 10,
     [HABIT_LAYOUTS] = 40,        [HABIT_REINTERPRETING] = 35,
     [HABIT_PRESSURE] = 12,       [HABIT_BUILTINS] = 30,
     [HABIT_KILLS] = 45,          [HABIT_DERIVATIVES] = 60,
@@ -70,8 +70,8 @@ static void gen_scalars(Builder *builder) {
         Feature arithmetic, storage;
         uint8_t percent;
     } optional[] = {
-        {1 << SCALAR_I8 | 1 << SCALAR_U8, FEATURE_INT8, FEATURE_STORAGE8, 18},
-        {1 << SCALAR_I16 | 1 << SCALAR_U16, FEATURE_INT16, FEATURE_STORAGE16, 22},
+        {1 << SCALAR_I8 | 1 << SCALAR_U8, FEATURE_INT8, FEATURE_STORAGE8, 22},
+        {1 << SCALAR_I16 | 1 << SCALAR_U16, FEATURE_INT16, FEATURE_STORAGE16, 28},
         {1 << SCALAR_F16, FEATURE_FLOAT16, FEATURE_STORAGE16, 20},
         {1 << SCALAR_I64 | 1 << SCALAR_U64, FEATURE_INT64, FEATURE_INT64, 18},
         {1 << SCALAR_F64, FEATURE_FLOAT64, FEATURE_FLOAT64, 15},
@@ -120,7 +120,7 @@ static void gen_float_modes(Builder *builder) {
         if (i == 0 || profile->independent_float_modes) {
             modes = CHOOSE_FROM(builder->chooser, denormals);
             modes |= CHOOSE_FROM(builder->chooser, roundings);
-            modes |= chance(builder, 60) ? FLOAT_PRESERVE_SPECIALS : 0;
+            modes |= chance(builder, 75) ? FLOAT_PRESERVE_SPECIALS : 0;
         }
         if (computes_with(builder, SCALAR_F16 + i))
             builder->program->float_modes[i] =
@@ -139,6 +139,8 @@ static void gen_habits(Builder *builder) {
     const bool compute = program->stage == STAGE_COMPUTE;
     for (Habit habit = 0; habit < HABIT_COUNT; habit++)
         builder->habits |= (uint64_t)chance(builder, habit_percent[habit]) << habit;
+    if (has_habit(builder, HABIT_FLOAT_MODES)) // they matter only there
+        builder->habits |= UINT64_C(1) << HABIT_EXTREME_FLOATS;
     keep_habit_if(builder, HABIT_RELAXED, !program->is_glsl || program->es);
     keep_habit_if(builder, HABIT_FLOAT_MODES, !program->is_glsl);
     keep_habit_if(builder, HABIT_KILLS, program->stage == STAGE_FRAGMENT);
@@ -171,7 +173,7 @@ void gen_swarm(Builder *builder) {
     fill_palette(builder, builder->floats, SCALAR_F16, SCALAR_F64);
     fill_palette(builder, builder->integers, SCALAR_I8, SCALAR_U64);
     builder->float_percent = CHOOSE_FROM(builder->chooser, float_percents);
-    builder->depth_limit = 2 + pick(builder, 3);
+    builder->depth_limit = 2 + pick(builder, 4);
     if (has_habit(builder, HABIT_FLOAT_MODES))
         gen_float_modes(builder);
     gen_menus(builder);

@@ -209,13 +209,13 @@ static void add_entry_point(Printer *printer) {
 }
 
 static Style draw_style(Chooser *chooser, const Program *program) {
-    static const uint8_t ssa_percents[] = {100, 100, 0, 0, 50, 80};
+    static const uint8_t ssa_percents[] = {100, 100, 100, 0, 0, 50, 80};
     static const uint8_t oddity_percents[] = {0, 3, 10, 25};
     Style style;
     style.ssa_percent = CHOOSE_FROM(chooser, ssa_percents);
     style.select_percent = (uint8_t)(100 - 25 * choose(chooser, 5));
     style.oddity_percent = CHOOSE_FROM(chooser, oddity_percents);
-    style.loads_first = choose_percent(chooser, 55);
+    style.loads_first = choose_percent(chooser, 75);
     style.buffer_blocks =
         choose_percent(chooser, program->version < SPIRV_VERSION(1, 3) ? 85 : 15) &&
         program->version <= SPIRV_VERSION(1, 3);

@@ -245,7 +245,7 @@ static void declare_in_memory(Printer *printer, const Symbol *symbol, Id value) 
 void spirv_declare(Printer *printer, const Symbol *symbol, Id value) {
     Storage *storage = &printer->storage[symbol->index];
     const uint32_t ssa_percent =
-        symbol->is_mutable ? printer->style.ssa_percent : MAX(printer->style.ssa_percent, 60);
+        symbol->is_mutable ? printer->style.ssa_percent : MAX(printer->style.ssa_percent, 75);
     if (symbol == printer->program->lane)
         printer->lane = value;
     if (symbol->home == HOME_PRIVATE) {

@@ -29,6 +29,10 @@ typedef struct {
 } Join;
 
 typedef struct {
+    Join *break_to, *continue_to, *loop_end;
+} Jumps;
+
+typedef struct {
     Id id;         // a pointer if it is in memory; otherwise the value of an immutable one
     uint32_t slot; // among the SSA variables, or NONE
     bool in_memory;
@@ -74,7 +78,7 @@ typedef struct {
     Id block;        // or 0 where nothing can reach
     Known known[64]; // recent values, by their nodes' serial numbers
     uint32_t writes; // a count of all that could make those stale
-    Join *break_to, *continue_to;
+    Jumps jumps;
     bool precise; // in the arithmetic that initialises a precise variable
 } Printer;
 

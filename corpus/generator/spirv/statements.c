@@ -9,14 +9,17 @@ static void print_arm(Printer *printer, const Join *start, const Statements *bod
     spirv_jump(printer, next);
 }
 
+static Join *jump_target(const Printer *printer, const Statement *statement) {
+    if (statement->kind == STATEMENT_BREAK)
+        return statement->leaves_loop ? printer->jumps.loop_end : printer->jumps.break_to;
+    return statement->kind == STATEMENT_CONTINUE ? printer->jumps.continue_to : NULL;
+}
+
 // A lone break or continue needs no construct of its own.
 static Join *lone_jump(const Printer *printer, const Statement *statement) {
-    if (statement->other.count || statement->body.count != 1)
-        return NULL;
-    const StatementKind kind = statement->body.items[0]->kind;
-    return kind == STATEMENT_BREAK      ? printer->break_to
-           : kind == STATEMENT_CONTINUE ? printer->continue_to
-                                        : NULL;
+    return statement->other.count || statement->body.count != 1
+               ? NULL
+               : jump_target(printer, statement->body.items[0]);
 }
 
 static void print_if(Printer *printer, const Statement *statement) {
@@ -56,6 +59,7 @@ static void print_switch(Printer *printer, const Statement *statement) {
         // A clause that only breaks needs no block, unless another falls into it.
         const bool only_breaks = clause->body.count == 1 &&
                                  clause->body.items[0]->kind == STATEMENT_BREAK &&
+                                 !clause->body.items[0]->leaves_loop &&
                                  (i == 0 || statements_end_in_jump(&clause[-1].body));
         const bool is_skipped = only_breaks && !choose_percent(printer->chooser, 30);
         const Id label = spirv_edge(printer, is_skipped ? merge : &starts[i]);
@@ -75,12 +79,12 @@ static void print_switch(Printer *printer, const Statement *statement) {
         operands.items[1] = spirv_edge(printer, merge);
     spirv_emit(printer, OP_SelectionMerge, 0, WORDS(merge->label, statement->control));
     spirv_emit(printer, OP_Switch, 0, (Words){operands.items, operands.count});
-    Join *outer = printer->break_to;
-    printer->break_to = merge;
+    const Jumps outer = printer->jumps;
+    printer->jumps.break_to = merge;
     for (uint32_t i = 0; i < count; i++)
         if (starts[i].edges.count)
             print_arm(printer, &starts[i], &statement->clauses.items[i].body, &starts[i + 1]);
-    printer->break_to = outer;
+    printer->jumps = outer;
     spirv_arrive(printer, merge);
 }
 
@@ -164,13 +168,11 @@ static void print_loop(Printer *printer, const Statement *loop) {
         spirv_branch(printer, condition, negated ? &merge : &body, negated ? &body : &merge);
         spirv_arrive(printer, &body);
     }
-    Join *outer_break = printer->break_to, *outer_continue = printer->continue_to;
-    printer->break_to = &merge;
-    printer->continue_to = &next;
+    const Jumps outer = printer->jumps;
+    printer->jumps = (Jumps){&merge, &next, &merge};
     print_statements(printer, &loop->body);
     spirv_jump(printer, &next);
-    printer->break_to = outer_break;
-    printer->continue_to = outer_continue;
+    printer->jumps = outer;
     print_back_edge(printer, loop, header, &next, &merge);
     spirv_arrive(printer, &merge);
 }
@@ -216,8 +218,8 @@ static void print_statement(Printer *printer, const Statement *statement) {
     case STATEMENT_IF: print_if(printer, statement); break;
     case STATEMENT_SWITCH: print_switch(printer, statement); break;
     case STATEMENT_LOOP: print_loop(printer, statement); break;
-    case STATEMENT_BREAK: spirv_jump(printer, printer->break_to); break;
-    case STATEMENT_CONTINUE: spirv_jump(printer, printer->continue_to); break;
+    case STATEMENT_BREAK:
+    case STATEMENT_CONTINUE: spirv_jump(printer, jump_target(printer, statement)); break;
     case STATEMENT_RETURN: print_return(printer, statement->value); break;
     case STATEMENT_INSTRUCTION: print_instruction(printer, statement->op); break;
     }

@@ -21,6 +21,8 @@ typedef struct {
     Sightings faults[REASON_COUNT];
     Sightings unchecked[OP_COUNT][REASON_COUNT];
     OpSet ops;
+    OpSet feeders[OP_COUNT]; // the operations whose results each has been given
+    uint64_t pairs, computing;
 } Survey;
 
 static double cpu_seconds(void) {
@@ -34,6 +36,22 @@ static void see(Sightings *sightings, uint64_t seed) {
     sightings->seed = seed;
 }
 
+static bool computes(Op op) {
+    return operations[op].family >= FAMILY_CONVERSION;
+}
+
+// Most compiler rules look at one operation and what feeds it, so this measures how many are met.
+static void add_pairs(Survey *survey, const Module *module, const Instruction *instruction) {
+    survey->computing++;
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        if (!instruction_operand_is_id(module, instruction, i))
+            continue;
+        const Op feeder = module->ids[instruction->operands[i]].definition->op;
+        survey->pairs += !op_set_has(&survey->feeders[instruction->op], feeder);
+        op_set_add(&survey->feeders[instruction->op], feeder);
+    }
+}
+
 static void add_case(Survey *survey, const Case *test_case, const Prediction *prediction) {
     const Shader *shader = &test_case->shaders.items[0];
     const Module *module = shader->module;
@@ -44,8 +62,11 @@ static void add_case(Survey *survey, const Case *test_case, const Prediction *pr
     survey->steps += prediction->steps;
     survey->blocks += shader_count_blocks(shader, NULL);
     survey->blocks_run += shader_count_blocks(shader, prediction->blocks_run[0]);
-    for (uint32_t i = 0; i < module->instruction_count; i++)
+    for (uint32_t i = 0; i < module->instruction_count; i++) {
         op_set_add(&survey->ops, module->instructions[i].op);
+        if (computes(module->instructions[i].op))
+            add_pairs(survey, module, &module->instructions[i]);
+    }
     if (prediction->faults.count) {
         see(&survey->faults[prediction->faults.items[0].reason], test_case->seed);
         return;
@@ -75,6 +96,9 @@ static void print_survey(const Survey *survey) {
            survey->instructions / cases, survey->least, survey->most, survey->steps / cases);
     printf("microseconds a case: %.0f to generate and parse, %.0f in the reference\n",
            1e6 * survey->generating / (double)cases, 1e6 * survey->predicting / (double)cases);
+    printf("operations: %" PRIu64 " a case, and %" PRIu64
+           " distinct pairs of one and its operand\n",
+           survey->computing / cases, survey->pairs);
     printf("blocks run: %.1f%%\n", percent(survey->blocks_run, survey->blocks));
     printf("output scalars: %" PRIu64 " a case, %.1f%% floats; checked %.1f%%, of floats %.1f%%\n",
            scalars / cases, percent(survey->scalars[1], scalars),
