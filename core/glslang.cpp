@@ -168,6 +168,13 @@ const char *glsl_expand(Arena *arena, const char *source, const GlslOptions *opt
         reject(error, unit.shader.getInfoLog());
         return nullptr;
     }
+    // The preamble's #extension comes out first, where only #version may stand.
+    const size_t version = expanded.find("#version");
+    if (version != std::string::npos) {
+        const size_t length = expanded.find('\n', version) + 1 - version;
+        const std::string line = expanded.substr(version, length);
+        expanded.erase(version, length).insert(0, line);
+    }
     return arena_strdup(arena, expanded.c_str());
 }
 

@@ -2,6 +2,7 @@
 #include "core/spirv_tools.h"
 
 #include "core/limits.h"
+#include "core/spirv_newer.h"
 
 #include <ctype.h>
 #include <spirv-tools/libspirv.h>
@@ -46,6 +47,7 @@ bool spirv_assemble(Arena *arena, const char *text, size_t length, uint32_t vers
                     Error *error) {
     spv_context context = spvContextCreate(GRAMMAR);
     spv_binary binary = NULL;
+    text = newer_as_numbers(arena, text, &length);
     spv_diagnostic diagnostic = NULL;
     const spv_result_t result = spvTextToBinaryWithOptions(
         context, text, length, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary,
@@ -64,10 +66,11 @@ bool spirv_assemble(Arena *arena, const char *text, size_t length, uint32_t vers
 
 static char *disassemble(Arena *arena, Words words, uint32_t options, Error *error) {
     spv_context context = spvContextCreate(GRAMMAR);
+    const Words readable = newer_disguised(arena, words);
     spv_text text = NULL;
     spv_diagnostic diagnostic = NULL;
     const spv_result_t result =
-        spvBinaryToText(context, words.data, words.count,
+        spvBinaryToText(context, readable.data, readable.count,
                         options | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES, &text, &diagnostic);
     spvContextDestroy(context);
     if (result != SPV_SUCCESS) {
@@ -77,7 +80,7 @@ static char *disassemble(Arena *arena, Words words, uint32_t options, Error *err
     char *copy = arena_strndup(arena, text->str, text->length);
     spvTextDestroy(text);
     spvDiagnosticDestroy(diagnostic);
-    return copy;
+    return readable.data == words.data ? copy : newer_revealed(arena, copy);
 }
 
 const char *spirv_disassemble(Arena *arena, Words words, Error *error) {
@@ -155,9 +158,7 @@ static bool validate(Words words, bool friendly_names, spv_diagnostic *diagnosti
     return result == SPV_SUCCESS;
 }
 
-bool spirv_validate(Words words, Error *error) {
-    if (!spirv_is_whole(words, error))
-        return false;
+static bool validate_known(Words words, Error *error) {
     // Naming every id costs a pass of its own, which only a message needs.
     if (validate(words, false, NULL))
         return true;
@@ -166,6 +167,21 @@ bool spirv_validate(Words words, Error *error) {
     return fail_with(error, diagnostic);
 }
 
+bool spirv_validate(Words words, Error *error) {
+    if (!spirv_is_whole(words, error))
+        return false;
+    if (!newer_extension(words))
+        return validate_known(words, error);
+    Arena *arena = arena_create();
+    const bool valid = validate_known(newer_left_out(arena, words), error);
+    arena_destroy(arena);
+    return valid;
+}
+
 const char *spirv_tools_version(void) {
     return spvSoftwareVersionString();
+}
+
+bool spirv_tools_is_old(void) {
+    return SPV_ENV_MAX == SPV_ENV_VULKAN_1_3 + 1;
 }

@@ -18,3 +18,4 @@ bool spirv_is_whole(Words words, Error *error);
 // a Vulkan feature allows. Fails with ERROR_INVALID.
 bool spirv_validate(Words words, Error *error);
 const char *spirv_tools_version(void);
+bool spirv_tools_is_old(void); // from before Vulkan 1.4; see core/spirv_newer.h

@@ -1,6 +1,7 @@
 #include "harness/triage.h"
 
 #include "harness/check.h"
+#include "harness/loading.h"
 #include "harness/pair.h"
 #include "harness/trial.h"
 #include "reports/text.h"
@@ -27,7 +28,7 @@ VerdictKind verdict_worse(VerdictKind first, VerdictKind second) {
 
 bool triage_load(Arena *arena, const char *path, const TriageOptions *options, LoadedList *loaded,
                  Error *error) {
-    if (!load_file(arena, path, &options->load, loaded, error))
+    if (!load_file_isolated(arena, path, &options->load, loaded, error))
         return false;
     Words last = {0};
     for (uint32_t i = 0; options->load.validator && i < loaded->count; i++) {

@@ -9,6 +9,8 @@ static const Type *image_of(const Variable *variable) {
 }
 
 static bool can_share(const Variable *first, const Variable *second) {
+    if (first->descriptor_count != second->descriptor_count)
+        return false;
     if (first->kind != VARIABLE_HANDLE || second->kind != VARIABLE_HANDLE)
         return first->kind == second->kind;
     const Type *a = image_of(first), *b = image_of(second);

@@ -24,6 +24,8 @@ bool read_spirv_text(const Reader *reader, char *text, Modules *modules);
 
 // Validates a module, first taking out any debug information that the linked SPIRV-Tools refuses.
 bool accept_module(Arena *arena, Words *words, Error *error);
+// Says, before a message of SPIRV-Tools, whether the module is invalid or too new. Gives false.
+bool blame_module(Error *error);
 
 // Whether variables that cannot share a binding did; `words` then has them apart.
 bool separate_bindings(Arena *arena, const Module *module, Words *words);

@@ -91,6 +91,18 @@ static Words without_debug_information(Arena *arena, Words words) {
     return (Words){stripper.kept.items, stripper.kept.count};
 }
 
+// A capability that the library has never heard of is more likely new than wrong.
+bool blame_module(Error *error) {
+    if (strstr(error->message, "Capability Kernel") ||
+        strstr(error->message, "Capability Addresses"))
+        return fail(error, ERROR_UNSUPPORTED, "OpenCL kernels are not supported");
+    if (!strstr(error->message, "Invalid capability"))
+        return error_prefix(error, "invalid SPIR-V");
+    error->kind = ERROR_UNSUPPORTED;
+    return error_prefix(error, "it needs a newer SPIRV-Tools than the linked %s",
+                        spirv_tools_version());
+}
+
 bool accept_module(Arena *arena, Words *words, Error *error) {
     if (!spirv_is_whole(*words, error))
         return false;
@@ -98,7 +110,7 @@ bool accept_module(Arena *arena, Words *words, Error *error) {
         return true;
     const Words stripped = without_debug_information(arena, *words);
     if (stripped.count == words->count || !spirv_validate(stripped, error))
-        return error_prefix(error, "invalid SPIR-V");
+        return blame_module(error);
     *error = (Error){0};
     *words = stripped;
     return true;

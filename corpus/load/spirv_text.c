@@ -43,10 +43,13 @@ static bool is_opcode(Token token) {
     return starts_with(token.start, "Op") && isupper((unsigned char)token.start[2]);
 }
 
+static bool starts_module(Token first) {
+    return first.start[0] == '%' || is_opcode(first);
+}
+
 bool is_spirv_text(const char *text) {
-    const Token first = first_token(text);
-    return text[0] == ';' || first.start[0] == '%' || is_opcode(first) ||
-           starts_with(text, TINT_FAILURE);
+    return text[0] == ';' || starts_module(first_token(text)) || starts_with(text, TINT_FAILURE) ||
+           strstr(text, "\n" HEADER_LINE "; Version");
 }
 
 typedef struct {
@@ -194,24 +197,24 @@ static bool read_module(const Reader *reader, char *text, Words *words) {
     if (!first_token(text).length)
         return fail(reader->error, ERROR_INVALID, "the text holds no instruction");
     if (!assemble(reader->arena, text, words, reader->error))
-        return false;
+        return blame_module(reader->error);
     const bool valid = version ? accept_as(reader->arena, words, version, reader->error)
                                : accept_lowest(reader->arena, words, reader->error);
     return valid || (reader->options->validator && spirv_is_whole(*words, reader->error));
 }
 
 bool read_spirv_text(const Reader *reader, char *text, Modules *modules) {
-    if (starts_with(text, TINT_FAILURE)) {
-        // Tint marks a test that it knows to fail, whether or not it wrote a module.
-        char *header = strstr(text, "\n" HEADER_LINE);
+    // Tint puts its warnings, and a mark if the test is known to fail, before any module.
+    char *header = strstr(text, "\n" HEADER_LINE);
+    if (!header && starts_with(text, TINT_FAILURE)) {
         const char *reason = strchrnul(text, '\n');
         reason += strspn(reason, "\n ");
-        if (!header)
-            return fail(reader->error, ERROR_INVALID, "Tint wrote no module here: %.*s",
-                        (int)strcspn(reason, "\n"), reason);
+        return fail(reader->error, ERROR_INVALID, "Tint wrote no module here: %.*s",
+                    (int)strcspn(reason, "\n"), reason);
+    }
+    if (header && !starts_module(first_token(text)))
         for (char *at = text; at < header; at++)
             *at = *at == '\n' ? '\n' : ' ';
-    }
     for (uint32_t line = 1; text;) {
         char *next = strstr(first_token(text).start, "\n" HEADER_LINE);
         if (next)
