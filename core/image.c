@@ -1,6 +1,8 @@
 // The texel formats: every one that SPIR-V can name, and those that scripts and files use.
 #include "core/image.h"
 
+#include <math.h>
+
 // Channels of one width, in the order R, G, B, A.
 #define PLAIN(name, spirv, numeric, channels, width)                                               \
     {                                                                                              \
@@ -65,11 +67,22 @@ static const Format formats[] = {
     PLAIN(R8G8_SINT, Rg8i, SINT, 2, 8),
     PLAIN(R8_SINT, R8i, SINT, 1, 8),
     PLAIN(R8G8B8A8_SRGB, Unknown, SRGB, 4, 8),
+    PLAIN(R8G8_SRGB, Unknown, SRGB, 2, 8),
+    PLAIN(R8_SRGB, Unknown, SRGB, 1, 8),
+    PLAIN(R8G8B8_UNORM, Unknown, UNORM, 3, 8),
+    PLAIN(R8G8B8_SNORM, Unknown, SNORM, 3, 8),
+    PLAIN(R8G8B8_SRGB, Unknown, SRGB, 3, 8),
+    PLAIN(R16G16B16_SNORM, Unknown, SNORM, 3, 16),
     PLAIN(R64_UINT, R64ui, UINT, 1, 64),
     PLAIN(R64_SINT, R64i, SINT, 1, 64),
     PACKED(B8G8R8A8_UNORM, Unknown, UNORM, 4, 4, (16, 8, 0, 24), (8, 8, 8, 8)),
     PACKED(B8G8R8A8_SRGB, Unknown, SRGB, 4, 4, (16, 8, 0, 24), (8, 8, 8, 8)),
     PACKED(A8B8G8R8_UNORM_PACK32, Unknown, UNORM, 4, 4, (0, 8, 16, 24), (8, 8, 8, 8)),
+    PACKED(A8B8G8R8_SNORM_PACK32, Unknown, SNORM, 4, 4, (0, 8, 16, 24), (8, 8, 8, 8)),
+    PACKED(A8B8G8R8_UINT_PACK32, Unknown, UINT, 4, 4, (0, 8, 16, 24), (8, 8, 8, 8)),
+    PACKED(A8B8G8R8_SINT_PACK32, Unknown, SINT, 4, 4, (0, 8, 16, 24), (8, 8, 8, 8)),
+    PACKED(B8G8R8A8_SNORM, Unknown, SNORM, 4, 4, (16, 8, 0, 24), (8, 8, 8, 8)),
+    PACKED(A2B10G10R10_SNORM_PACK32, Unknown, SNORM, 4, 4, (0, 10, 20, 30), (10, 10, 10, 2)),
     PACKED(A2B10G10R10_UNORM_PACK32, Rgb10A2, UNORM, 4, 4, (0, 10, 20, 30), (10, 10, 10, 2)),
     PACKED(A2B10G10R10_UINT_PACK32, Rgb10a2ui, UINT, 4, 4, (0, 10, 20, 30), (10, 10, 10, 2)),
     PACKED(B10G11R11_UFLOAT_PACK32, R11fG11fB10f, UFLOAT, 4, 3, (0, 11, 22, 0), (11, 11, 10, 0)),
@@ -117,6 +130,29 @@ void texel_store(const Format *format, uint8_t *texel, uint32_t channel, uint64_
     memcpy(&field, texel, channel_bytes(format, channel));
     field = (field & ~mask) | (bits << shift & mask);
     memcpy(texel, &field, channel_bytes(format, channel));
+}
+
+double texel_value(const Format *format, const uint8_t *texel, uint32_t channel) {
+    const uint32_t width = format->bits[channel];
+    const uint64_t bits = texel_load(format, texel, channel), most = UINT64_MAX >> (64 - width);
+    const double with_sign = (double)((int64_t)(bits << (64 - width)) >> (64 - width));
+    const double unit = (double)bits / (double)most;
+    switch (format->numeric) {
+    case NUMERIC_UINT: return (double)bits;
+    case NUMERIC_SINT: return with_sign;
+    case NUMERIC_UNORM: return unit;
+    case NUMERIC_SNORM: return fmax(with_sign / (double)(most >> 1), -1);
+    case NUMERIC_SFLOAT: return scalar_to_double(scalar_float(width), bits);
+    case NUMERIC_UFLOAT: return scalar_to_double(SCALAR_F16, bits << (15 - width));
+    default:
+        return channel == 3      ? unit
+               : unit <= 0.04045 ? unit / 12.92
+                                 : pow((unit + 0.055) / 1.055, 2.4);
+    }
+}
+
+double linear_to_srgb(double linear) {
+    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
 }
 
 uint64_t image_level_offset(const Image *image, uint32_t level) {

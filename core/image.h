@@ -30,9 +30,16 @@ const Format *format_find(VkFormat format); // each gives NULL for one that is n
 const Format *format_named(const char *name);
 const Format *format_from_spirv(SpvImageFormat format);
 
+static inline bool format_is_integer(const Format *format) {
+    return format->numeric == NUMERIC_UINT || format->numeric == NUMERIC_SINT;
+}
+
 // The bits of one channel of a texel, with no conversion.
 uint64_t texel_load(const Format *format, const uint8_t *texel, uint32_t channel);
 void texel_store(const Format *format, uint8_t *texel, uint32_t channel, uint64_t bits);
+// The number that a channel stands for.
+double texel_value(const Format *format, const uint8_t *texel, uint32_t channel);
+double linear_to_srgb(double linear);
 
 // Texels are tightly packed: level by level, then layer, z, y, x and sample. A cube has six layers
 // a face set. A texel buffer has SpvDimBuffer and a width. Every count is at least 1.

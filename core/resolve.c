@@ -2,24 +2,25 @@
 
 #include <math.h>
 
-static double to_srgb(double linear) {
-    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
-}
-
 uint64_t resolve_channel(const Format *format, uint32_t channel, uint32_t output) {
     const uint32_t bits = format->bits[channel];
     const uint64_t mask = UINT64_MAX >> (64 - bits);
     const double value = scalar_to_double(SCALAR_F32, output);
     const double unit = fmin(fmax(value, 0), 1);
     switch (format->numeric) {
-    case NUMERIC_SRGB: return (uint64_t)lrint((channel < 3 ? to_srgb(unit) : unit) * (double)mask);
+    case NUMERIC_SRGB:
+        return (uint64_t)lrint((channel < 3 ? linear_to_srgb(unit) : unit) * (double)mask);
     case NUMERIC_UNORM: return (uint64_t)lrint(unit * (double)mask);
     case NUMERIC_SNORM:
         return (uint64_t)lrint(fmin(fmax(value, -1), 1) * (double)(mask >> 1)) & mask;
     case NUMERIC_SFLOAT: return bits == 32 ? output : scalar_from_double(scalar_float(bits), value);
     case NUMERIC_UFLOAT:
         return scalar_from_double(SCALAR_F16, fmax(value, 0)) >> (15 - bits) & mask;
-    default: return output & mask;
+    case NUMERIC_UINT: return MIN(output, mask);
+    default:
+        return (uint64_t)MIN(MAX((int32_t)output, -(int64_t)(mask >> 1) - 1),
+                             (int64_t)(mask >> 1)) &
+               mask;
     }
 }
 
@@ -27,9 +28,7 @@ static void write_texel(const Format *format, const uint8_t *outputs, uint8_t *t
     memset(texel, 0, format->size);
     for (uint32_t channel = 0; channel < format->channel_count; channel++) {
         const uint32_t output = (uint32_t)scalar_load(SCALAR_U32, outputs + 4 * channel);
-        uint64_t field = resolve_channel(format, channel, output) << format->shift[channel] % 8;
-        for (uint8_t *byte = texel + format->shift[channel] / 8; field; field >>= 8)
-            *byte++ |= (uint8_t)field;
+        texel_store(format, texel, channel, resolve_channel(format, channel, output));
     }
 }
 

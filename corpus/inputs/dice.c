@@ -152,6 +152,18 @@ static uint64_t edge_float(Dice *dice, Scalar scalar) {
     return edges[below(dice, COUNT_OF(edges))] | sign;
 }
 
+// Unless the shader keeps them, a NaN, an infinity or an overflow leaves nothing to check. So they
+// are rare in a lane's own data, and absent from what all lanes share.
+static uint64_t useful_edge(Dice *dice, Scalar scalar) {
+    const double most = scalar == SCALAR_F16 ? 0x1p7 : 0x1p17;
+    for (;;) {
+        const uint64_t bits = edge_float(dice, scalar);
+        if (dice->keeps_specials || fabs(scalar_to_double(scalar, bits)) < most ||
+            (dice->row != NONE && one_in(dice, 2)))
+            return bits;
+    }
+}
+
 static double ordinary_float(Dice *dice, const Hints *hints) {
     static const double plain[] = {1, -1, 0.5, 2, 0};
     const bool positive =
@@ -183,7 +195,7 @@ static uint64_t draw_float(Dice *dice, Scalar scalar, const Hints *hints) {
     // Every lane reads what is shared, so there one edge value goes a long way.
     if (dice->style == STYLE_EDGES && !must_be_ordinary(hints) &&
         one_in(dice, dice->row == NONE ? 6 : 2))
-        return edge_float(dice, scalar);
+        return useful_edge(dice, scalar);
     return scalar_from_double(scalar, ordinary_float(dice, hints));
 }
 

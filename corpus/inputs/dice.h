@@ -21,6 +21,7 @@ typedef struct {
     Tameness tameness;
     uint32_t attempt;
     uint32_t across, down; // lanes
+    bool keeps_specials;   // the shader is promised NaN and infinity
     Style style;
     bool keeps_to_domains;
     uint32_t row; // the lane or element being drawn, or NONE for what all lanes share

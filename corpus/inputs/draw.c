@@ -17,6 +17,7 @@ enum {
 Dice drawing_dice(const Drawing *drawing, const char *name) {
     const DrawOptions *options = drawing->options;
     const uint32_t *extent = drawing->step.extent, *local = drawing->entry->local_size;
+    const uint8_t *modes = drawing->entry->float_modes;
     Dice dice = {
         .random = random_seeded(options->seed, XXH64(name, strlen(name), options->attempt)),
         .uses = &drawing->uses,
@@ -24,6 +25,7 @@ Dice drawing_dice(const Drawing *drawing, const char *name) {
         .attempt = options->attempt,
         .across = extent[0] * local[0],
         .down = extent[1] * local[1],
+        .keeps_specials = (modes[0] | modes[1] | modes[2]) & FLOAT_PRESERVE_SPECIALS,
     };
     dice_start_shared(&dice);
     return dice;
@@ -117,11 +119,25 @@ static void set_specialisations(Drawing *drawing, bool draws) {
 
 // --- The step
 
+bool entry_point_stores(const EntryPoint *entry) {
+    for (uint32_t i = 0; i < entry->variables.count; i++) {
+        const Variable *variable = entry->variables.items[i];
+        if (variable->kind == VARIABLE_STORAGE_BUFFER ||
+            (variable->kind == VARIABLE_HANDLE && variable->type->image.storage))
+            return true;
+    }
+    return false;
+}
+
 static uint32_t builtin_limit(const Drawing *drawing, SpvBuiltIn builtin, uint32_t most) {
     const Variable *variable = entry_point_builtin(drawing->entry, builtin);
     const uint32_t limit =
         variable ? hints_within(use_of_variable(&drawing->uses, variable)).limit : 0;
     return limit ? MIN(limit, most) : most;
+}
+
+bool drawing_is_lone(const Drawing *drawing) {
+    return drawing->options->tameness == TAME_FULLY && entry_point_stores(drawing->entry);
 }
 
 static void set_extent(Drawing *drawing) {
@@ -134,6 +150,8 @@ static void set_extent(Drawing *drawing) {
         extent[0] = builtin_limit(drawing, SpvBuiltInVertexIndex, DEFAULT_VERTICES);
     if (stage == STAGE_FRAGMENT)
         extent[0] = extent[1] = DEFAULT_SIDE;
+    if (stage == STAGE_VERTEX && drawing_is_lone(drawing))
+        extent[0] = 1;
     const uint32_t axes = stage == STAGE_COMPUTE ? 3 : stage == STAGE_FRAGMENT ? 2 : 1;
     for (uint32_t axis = 0; given && axis < MIN(axes, MAX(given->numbers.count, 1)); axis++)
         extent[axis] = (uint32_t)drawing_given_bits(drawing, given, axis, SCALAR_U32);

@@ -77,16 +77,12 @@ static Image drawn_shape(const Drawing *drawing, const ImageType *type, const Di
     return image;
 }
 
-static bool reads_as_integer(const Format *format) {
-    return format->numeric == NUMERIC_UINT || format->numeric == NUMERIC_SINT;
-}
-
 static void check_given_shape(Drawing *drawing, const Given *given, const Type *type,
                               const Image *image) {
     const Format *format = format_find(image->format);
     const Format *declared = format_from_spirv(type->image.format);
     const SpvDim dim = type->image.dim;
-    if (reads_as_integer(format) == scalar_is_float(type->scalar) ||
+    if (format_is_integer(format) == scalar_is_float(type->scalar) ||
         (declared && declared != format))
         refuse_given(drawing, given, "the shader's image cannot be %s", format->name);
     const uint32_t faces = dim == SpvDimCube ? 6 : 1;
@@ -129,13 +125,14 @@ static void apply_given_shape(const Given *given, const Type *type, Image *image
 
 // `value` is what a shader would write: an integer, or the bits of an f32.
 static void store_channel(const Format *format, uint8_t *texel, uint32_t channel, uint64_t value) {
-    const bool is_wide = format->bits[channel] == 64;
+
     texel_store(format, texel, channel,
-                is_wide ? value : resolve_channel(format, channel, (uint32_t)value));
+                format_is_integer(format) ? value
+                                          : resolve_channel(format, channel, (uint32_t)value));
 }
 
 static Scalar channel_scalar(const Format *format) {
-    if (!reads_as_integer(format))
+    if (!format_is_integer(format))
         return SCALAR_F32;
     return scalar_integer(MAX(format->bits[0], 32), format->numeric == NUMERIC_SINT);
 }
@@ -164,7 +161,7 @@ static void draw_texels(Dice *dice, const Format *format, const Hints *hints, ui
 // Every layer and sample shows the picture, and each level a coarser copy.
 static void spread_picture(const Given *given, const Image *image, uint8_t *texel) {
     const Format *format = format_find(image->format);
-    const bool is_plain = reads_as_integer(format);
+    const bool is_plain = format_is_integer(format);
     for (uint32_t level = 0; level < image->levels; level++) {
         const uint32_t width = image_level_extent(image->width, level);
         const uint32_t height = image_level_extent(image->height, level);

@@ -2,9 +2,9 @@
 #include "core/limits.h"
 #include "core/text_file.h"
 #include "corpus/inputs/given.h"
+#include "corpus/inputs/picture.h"
 
 #include <jansson.h>
-#include <png.h>
 #include <stdlib.h>
 
 #define VOCABULARY(...)                                                                            \
@@ -110,26 +110,6 @@ static void read_memory(Reading *reading, const json_t *object, Given *given) {
         refuse(reading, "%s", error.message);
 }
 
-static void decode_picture(Reading *reading, Given *given) {
-    png_image picture = {.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_memory(&picture, given->memory.data, given->memory.size))
-        refuse(reading, "the PNG file is damaged: %s", picture.message);
-    picture.format = PNG_FORMAT_RGBA;
-    picture.flags |= PNG_IMAGE_FLAG_16BIT_sRGB; // take the numbers as they are
-    const uint64_t size = (uint64_t)picture.width * picture.height * 4;
-    if (size > LIMIT_RESOURCE_BYTES) {
-        png_image_free(&picture);
-        refuse(reading, "the picture is past the limit of %d bytes", LIMIT_RESOURCE_BYTES);
-    }
-    uint8_t *texels = arena_alloc(reading->arena, size);
-    if (!png_image_finish_read(&picture, NULL, texels, 0, NULL))
-        refuse(reading, "the PNG file is damaged: %s", picture.message);
-    given->memory = (Bytes){texels, size};
-    given->image.width = picture.width;
-    given->image.height = picture.height;
-    given->is_picture = true;
-}
-
 static void read_image(Reading *reading, json_t *object, Given *given) {
     expect_fields(reading, object, "\"image\"",
                   " file words values format size layers levels samples ");
@@ -160,9 +140,12 @@ static void read_image(Reading *reading, json_t *object, Given *given) {
         read_numbers(reading, values, &given->numbers);
     if (!json_object_get(object, "file"))
         return;
-    if (given->memory.size >= 8 && png_sig_cmp(given->memory.data, 0, 8) == 0)
-        decode_picture(reading, given);
-    else if (!size)
+    Error error;
+    given->is_picture = is_picture(given->memory);
+    if (given->is_picture &&
+        !picture_decode(reading->arena, &given->memory, &image->width, &image->height, &error))
+        refuse(reading, "%s", error.message);
+    if (!given->is_picture && !size)
         refuse(reading, "the file is no PNG; as raw texels it needs a \"size\"");
 }
 

@@ -148,10 +148,7 @@ static bool notices_helpers(const EntryPoint *entry) {
         if (op_set_has(&entry->ops, op) &&
             (operations[op].family >= FAMILY_DERIVATIVE || op == OP_IsHelperInvocationEXT))
             return true;
-    for (uint32_t i = 0; i < entry->variables.count; i++)
-        if (entry->variables.items[i]->kind == VARIABLE_STORAGE_BUFFER)
-            return true;
-    return entry_point_builtin(entry, SpvBuiltInHelperInvocation) ||
+    return entry_point_stores(entry) || entry_point_builtin(entry, SpvBuiltInHelperInvocation) ||
            entry_point_builtin(entry, SpvBuiltInSampleMask);
 }
 
@@ -170,8 +167,10 @@ static uint32_t given_coverage(Drawing *drawing, const Given *given, uint32_t fi
 // A first draw covers every pixel, so that each lane has a result to show.
 static void draw_coverage(Drawing *drawing, uint8_t *records, uint32_t stride) {
     const Given *given = given_find(drawing->given, KEY_COVERED);
-    const uint32_t *size = drawing->options->size;
-    const bool draws = !given && notices_helpers(drawing->entry);
+    // A point cannot leave any of its pixels out.
+    const bool is_whole = entry_point_builtin(drawing->entry, SpvBuiltInPointCoord);
+    const uint32_t *size = is_whole ? (const uint32_t[2]){0} : drawing->options->size;
+    const bool draws = !given && !is_whole && notices_helpers(drawing->entry);
     Dice dice = drawing_dice(drawing, KEY_COVERED);
     drawing->drew |= draws;
     for (uint32_t first = 0; first < drawing->lanes; first += 4) {
@@ -184,6 +183,8 @@ static void draw_coverage(Drawing *drawing, uint8_t *records, uint32_t stride) {
         const uint32_t inside = (size[0] && x + 1 == size[0] ? 0x5U : 0xfU) &
                                 (size[0] && y + 1 == MAX(size[1], 1) ? 0x3U : 0xfU);
         mask = mask & inside || given ? mask & inside : inside;
+        if (draws && drawing_is_lone(drawing))
+            mask = first == 0;
         for (uint32_t i = 0; i < 4; i++)
             scalar_store(SCALAR_U32, records + (size_t)(first + i) * stride + RECORD_COVERED,
                          mask >> i & 1);

@@ -175,16 +175,28 @@ static uint32_t operand_limit(const Analysis *analysis, const Instruction *instr
     case OP_IMul:
     case OP_FMul: most = known ? most / fmax(value, 1) : sqrt(most); break;
     case OP_ShiftLeftLogical: most = known ? most / exp2(value) : 2; break;
-    case OP_UMod:
-    case OP_SMod:
-    case OP_SRem: return index == 1 ? limit : 0;
-    case OP_BitwiseAnd:
-    case OP_UMin:
-    case OP_UClamp:
-    case OP_SClamp: return 0;
     default: break;
     }
     return limit ? (uint32_t)fmax(most, 1) : 0;
+}
+
+// Whether the result is small however large this operand is.
+static bool is_capped(const Analysis *analysis, const Instruction *instruction, uint32_t index) {
+    Constant other;
+    switch (instruction->op) {
+    case OP_UMod:
+    case OP_SMod:
+    case OP_SRem:
+    case OP_UClamp:
+    case OP_SClamp:
+    case OP_FClamp:
+    case OP_BitFieldUExtract: return index == 0;
+    case OP_BitwiseAnd:
+    case OP_UMin:
+        return constant_at(analysis, operand(instruction, !index), 0, &other) ? other.bits < 1 << 16
+                                                                              : index == 0;
+    default: return false;
+    }
 }
 
 static bool is_never_negative(Op op) {
@@ -210,6 +222,10 @@ static void flow_through_arithmetic(Analysis *analysis, const Instruction *instr
         hints.address = i == 0 && (op == OP_Bitcast || op == OP_IAdd) ? wanted.address : NULL;
         if (!keeps_value && op != OP_ISub)
             hints.flags &= ~(uint32_t)(USE_COUNT | USE_PITCH);
+        if (is_capped(analysis, instruction, i)) {
+            hints.flags &= ~(uint32_t)(USE_LOOP | USE_STEP);
+            hints.limit = 0;
+        }
         if (is_never_negative(op))
             hints.flags &= ~(uint32_t)USE_DOMAIN;
         if ((hints.flags & USE_LOOP) && (op == OP_IAdd || op == OP_ISub || op == OP_FAdd))

@@ -2,6 +2,7 @@
 #include "corpus/load.h"
 
 #include "core/text_file.h"
+#include "corpus/amber/amber.h"
 #include "corpus/load/readers.h"
 
 bool version_from_environment(const char *name, uint32_t *version, Error *error) {
@@ -69,6 +70,20 @@ static bool load_glsl(const Reader *reader, const char *source, LoadedList *load
     return true;
 }
 
+static bool load_script(const Reader *reader, char *text, LoadedList *loaded) {
+    Case test_case;
+    if (read_amber_script(reader, text, &test_case)) {
+        LIST_PUSH(reader->arena, loaded, (Loaded){.test_case = test_case});
+        return true;
+    }
+    if (reader->error->kind != ERROR_UNSUPPORTED)
+        return false;
+    add_loaded(reader, (Shader){.entry = "script", .stage = STAGE_OTHER}, loaded)->error =
+        *reader->error;
+    reader->error->kind = ERROR_NONE;
+    return true;
+}
+
 static bool load_any(const Reader *reader, Bytes bytes, LoadedList *loaded, Text *others) {
     if (bytes.size == 0)
         return fail(reader->error, ERROR_INPUT, "the file is empty");
@@ -80,6 +95,8 @@ static bool load_any(const Reader *reader, Bytes bytes, LoadedList *loaded, Text
     char *text;
     if (!text_decode(reader->arena, bytes, &text, reader->error))
         return error_prefix(reader->error, "not a shader: it lacks SPIR-V's magic number");
+    if (is_amber_script(reader->path, text))
+        return load_script(reader, text, loaded);
     if (!is_spirv_text(text))
         return load_glsl(reader, text, loaded, others);
 
