@@ -1,0 +1,121 @@
+// Scripts whose expectations hold or do not, as the program judges them, and those it refuses.
+#include "tests/corpus/helpers.h"
+
+#define COUNTER                                                                                    \
+    "#!amber\nSHADER compute count GLSL\n" GLSL                                                    \
+    "layout(binding = 0) buffer B { int n; float x; };\nvoid main() { n++; x += 0.5; }\nEND\n"     \
+    "STRUCT pair\n int32 n\n float x\nEND\n"                                                       \
+    "BUFFER b DATA_TYPE pair DATA -2 0.25 END\n"                                                   \
+    "PIPELINE compute p\n ATTACH count\n BIND BUFFER b AS storage \\\n DESCRIPTOR_SET 0 BINDING "  \
+    "0\nEND\n"
+
+#define PAINTER                                                                                    \
+    "#!amber\nSHADER vertex v PASSTHROUGH\nSHADER fragment f GLSL\n" GLSL                          \
+    "layout(location = 0) out vec4 c;\n"                                                           \
+    "void main() { if (gl_FragCoord.y < 1) discard; c = vec4(1, 0.2, 0, 1); }\nEND\n"              \
+    "BUFFER frame FORMAT B8G8R8A8_UNORM\n"                                                         \
+    "PIPELINE graphics p\n ATTACH v\n ATTACH f\n FRAMEBUFFER_SIZE 9 6\n"                           \
+    " BIND BUFFER frame AS color LOCATION 0\nEND\nCLEAR_COLOR p 0 0 255 255\nCLEAR p\n"
+
+static void expect_status(const char *script, int status) {
+    const Finished finished = SHDIFF(test_file("a.amber", script), "-b", "ref");
+    cr_expect_eq(finished.status, status, "%s%s\n%s", finished.out, finished.err, script);
+}
+
+Test(amber, each_expectation_is_of_its_own_moment) {
+    expect_status(COUNTER "RUN p 1 1 1\nEXPECT b IDX 0 EQ -1 0.75\nREPEAT 3\nRUN p 1 1 "
+                          "1\nEND\nEXPECT b IDX 0 EQ 2 2.25\n",
+                  0);
+    expect_status(COUNTER "RUN p 1 1 1\nEXPECT b IDX 0 EQ 0\nRUN p 1 1 1\n", 1);
+}
+
+Test(amber, comparisons) {
+    static const struct {
+        const char *comparison;
+        int status;
+    } rows[] = {{"LT 0 0.8", 0},
+                {"LT -1", 1},
+                {"LE -1 0.75", 0},
+                {"GT -2 0.5", 0},
+                {"GT -2 0.75", 1},
+                {"GE -1", 0},
+                {"GE 5", 1},
+                {"NE 1 1", 0},
+                {"NE -1", 1},
+                {"TOLERANCE 0.1 EQ -1 0.8", 0},
+                {"TOLERANCE 1% EQ -1 0.8", 1}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        expect_status(arena_printf(test_arena(), "%sRUN p 1 1 1\nEXPECT b IDX 0 %s\n", COUNTER,
+                                   rows[i].comparison),
+                      rows[i].status);
+}
+
+Test(amber, copies_and_equal_buffers) {
+    expect_status(COUNTER "BUFFER c DATA_TYPE pair SIZE 1 FILL 0\nRUN p 1 1 1\nCOPY b TO c\nEXPECT "
+                          "b EQ_BUFFER c\nRUN p 1 1 1\n",
+                  0);
+    expect_status(
+        COUNTER
+        "BUFFER c DATA_TYPE pair SIZE 1 FILL 0\nCOPY b TO c\nRUN p 1 1 1\nEXPECT b EQ_BUFFER c\n",
+        1);
+}
+
+Test(amber, a_rectangle_over_a_clear) {
+    expect_status(PAINTER "RUN p DRAW_RECT POS 3 0 SIZE 6 5\n"
+                          "EXPECT frame IDX 3 1 SIZE 6 4 EQ_RGBA 255 51 0 255\n"
+                          "EXPECT frame IDX 0 0 SIZE 3 6 EQ_RGB 0 0 255\n"
+                          "EXPECT frame IDX 0 0 SIZE 9 1 EQ_RGB 0 0 255\n"
+                          "EXPECT frame IDX 0 5 SIZE 9 1 EQ_RGB 0 0 255\n",
+                  0);
+    expect_status(
+        PAINTER "RUN p DRAW_RECT POS 3 0 SIZE 6 5\nEXPECT frame IDX 2 1 SIZE 7 4 EQ_RGB 255 51 0\n",
+        1);
+}
+
+Test(amber, vkscript_with_varyings) {
+    expect_status(
+        "[require]\nfbsize 4 2\nframebuffer R32G32B32A32_SFLOAT\n"
+        "[vertex shader]\n" GLSL
+        "layout(location = 0) in vec2 at;\nlayout(location = 1) in float x;\n"
+        "layout(location = 0) out float v;\nvoid main() { gl_Position = vec4(at, 0, 1); v = x; }\n"
+        "[fragment shader]\n" GLSL
+        "layout(location = 0) in float v;\nlayout(location = 0) out vec4 c;\n"
+        "layout(push_constant) uniform P { float k; };\nvoid main() { c = vec4(v, k, 0, 1); }\n"
+        "[vertex data]\n0/R32G32_SFLOAT 1/R32_SFLOAT\n-1 -1 0\n1 -1 8\n-1 1 0\n1 1 8\n"
+        "[test]\nuniform float 0 0.5\ndraw arrays TRIANGLE_STRIP 0 4\nprobe rgba (2, 1) (5, 0.5, "
+        "0, 1)\n",
+        0);
+}
+
+Test(amber, vkscript_buffers) {
+    const char *script =
+        "[compute shader]\n" GLSL "layout(set = 1, binding = 2) buffer B { vec3 v[2]; };\n"
+        "void main() { v[1] += v[0]; }\n[test]\nssbo 1:2 subdata vec3 0 1 2 3 10 20 30\ncompute 1 "
+        "1 1\n"
+        "ssbo 1:2 subdata vec3 0 5 5 5\ncompute 1 1 1\ntolerance 1%\nprobe ssbo vec3 1:2 16 ~= 16 "
+        "27 ";
+    expect_status(arena_printf(test_arena(), "%s38.1\n", script), 0);
+    expect_status(arena_printf(test_arena(), "%s39\n", script), 1);
+}
+
+Test(amber, what_is_missing_is_named) {
+    must_refuse("a", bytes_of("#!amber\nPIPELINE graphics p\nBLEND\nEND\nEND\n"), ERROR_UNSUPPORTED,
+                "line 3: BLEND");
+    must_refuse("a", bytes_of("#!amber\nSHADER geometry g GLSL\nEND\n"), ERROR_UNSUPPORTED,
+                "SHADER geometry");
+    must_refuse("a", bytes_of(COUNTER "EXPECT b RMSE_BUFFER b TOLERANCE 1\n"), ERROR_UNSUPPORTED,
+                "RMSE_BUFFER");
+    must_refuse("a", bytes_of(PAINTER "RUN p DRAW_ARRAY AS LINE_LIST COUNT 2\n"), ERROR_UNSUPPORTED,
+                "LINE_LIST");
+    must_refuse("a", bytes_of(COUNTER "REPEAT 1000000\nRUN p 1 1 1\nEND\n"), ERROR_UNSUPPORTED,
+                "steps");
+    must_refuse("a", bytes_of("#!amber\nBUFFER b DATA_TYPE double SIZE 2000000000 FILL 0\n"),
+                ERROR_UNSUPPORTED, "bytes");
+    must_refuse("a", bytes_of("[test]\nblendEnable true\n"), ERROR_UNSUPPORTED, "blendEnable");
+}
+
+Test(amber, mistakes_are_named) {
+    must_refuse("a", bytes_of(COUNTER "RUN q 1 1 1\n"), ERROR_INPUT, "no pipeline is named q");
+    must_refuse("a", bytes_of(COUNTER "EXPECT b IDX 8 EQ 1\n"), ERROR_INPUT, "past the end");
+    must_refuse("a", bytes_of("#!amber\nSHADER compute c GLSL\n"), ERROR_INPUT, "END is missing");
+}
