@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(shdiff VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Differential testing and fuzzing for shader compilers")
 
@@ -9,8 +9,16 @@ option(SHDIFF_TESTS "Build the tests, their tools and the benchmarks" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_C_STANDARD 17)
-set(CMAKE_CXX_STANDARD 17)
+if(NOT (CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16) AND
+   NOT (CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 22))
+  message(FATAL_ERROR "shdiff needs GCC 16 or Clang 22, and this is "
+                      "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}; set CC and CXX")
+endif()
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g1") # assertions stay: a wrong verdict is worse than a stop
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -18,7 +26,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
 # The reference's bounds count every rounding, so the C compiler may not fuse any.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wformat=2 -Wundef
-                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
+                    
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
                     $<$<COMPILE_LANGUAGE:C>:-Wwrite-strings>)
 add_compile_definitions(_GNU_SOURCE SHDIFF_VERSION="${PROJECT_VERSION}")

@@ -6,4 +6,4 @@
 const BackendKind *const backend_kinds[] = {
 #define X(folder) &backend_kind_##folder,
 #include "backends.def"
-    NULL};
+    nullptr};

@@ -40,7 +40,7 @@ static const char *format_float_range(Arena *arena, const Allowed *allowed) {
         return allowed->flags & ALLOW_NAN ? "nan" : "nothing";
     const char *first = scalar_format(arena, scalar, scalar_from_double(scalar, low));
     const char *last = scalar_format(arena, scalar, scalar_from_double(scalar, high));
-    Text text = {0};
+    Text text = {};
     if (low == 0 && high == 0 && (allowed->flags & ALLOW_EITHER_ZERO))
         text_append(arena, &text, "0 or -0");
     else if (strcmp(first, last) == 0)

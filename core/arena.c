@@ -76,8 +76,8 @@ void arena_reset(Arena *arena) {
     while (*link && (kept += (*link)->size) <= KEPT_BYTES)
         link = &(*link)->next;
     free_chunks(*link);
-    *link = NULL;
-    arena->next = arena->end = NULL;
+    *link = nullptr;
+    arena->next = arena->end = nullptr;
 }
 
 static void start_chunk(Arena *arena, size_t size) {
@@ -137,7 +137,7 @@ char *arena_strndup(Arena *arena, const char *text, size_t length) {
 }
 
 char *arena_strdup(Arena *arena, const char *text) {
-    return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+    return text ? arena_copy(arena, text, strlen(text) + 1) : nullptr;
 }
 
 PRINTF_LIKE(3, 0)
@@ -169,7 +169,7 @@ const char *text_string(const Text *text) {
 }
 
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) {
-    Text text = {0};
+    Text text = {};
     text_vappend(arena, &text, format, arguments);
     return text.items;
 }

@@ -1,9 +1,8 @@
-// Memory that lives for one piece of work and is freed at once. Allocation never returns NULL:
+// Memory that lives for one piece of work and is freed at once. Allocation never returns null:
 // sizes that come from input are checked against core/limits.h first, and exhaustion exits with 2.
 #pragma once
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,7 +28,7 @@ void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull, mal
 // Not zeroed, and aligned to 64 bytes: for arrays over lanes.
 void *arena_alloc_raw(Arena *arena, size_t size) __attribute__((returns_nonnull, malloc));
 void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
-char *arena_strdup(Arena *arena, const char *text); // NULL stays NULL
+char *arena_strdup(Arena *arena, const char *text); // null stays null
 char *arena_strndup(Arena *arena, const char *text, size_t length);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
@@ -56,12 +55,12 @@ void *arena_grow(Arena *arena, const void *items, size_t item_size, uint32_t cou
 // The item is evaluated first, so it may itself push to the list.
 #define LIST_PUSH(arena, list, ...)                                                                \
     do {                                                                                           \
-        __typeof__(*(list)->items) const pushed_ = __VA_ARGS__;                                    \
+        typeof(*(list)->items) const pushed_ = __VA_ARGS__;                                        \
         LIST_RESERVE(arena, list, 1U);                                                             \
         (list)->items[(list)->count++] = pushed_;                                                  \
     } while (0)
 
-// Text that grows. Zero is empty; text_string never returns NULL.
+// Text that grows. Zero is empty; text_string never returns null.
 typedef LIST(char) Text;
 void text_append(Arena *arena, Text *text, const char *format, ...) PRINTF_LIKE(3, 4);
 const char *text_string(const Text *text);

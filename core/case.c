@@ -43,9 +43,9 @@ Case case_copy(Arena *arena, const Case *original) {
 bool case_with_words(Arena *arena, const Case *original, uint32_t shader, Words words, Case *out,
                      Error *error) {
     *out = case_copy(arena, original);
-    out->choices = (Choices){0};
+    out->choices = (Choices){};
     out->shaders.items[shader].words = words;
-    out->shaders.items[shader].glsl = NULL;
+    out->shaders.items[shader].glsl = nullptr;
     return shader_parse(arena, &out->shaders.items[shader], error);
 }
 
@@ -79,7 +79,7 @@ const Binding *step_binding(const Step *step, uint32_t set, uint32_t binding, ui
         if (each->set == set && each->binding == binding && each->element == element)
             return each;
     }
-    return NULL;
+    return nullptr;
 }
 
 uint32_t binding_size(const Case *test_case, const Binding *binding) {
@@ -108,10 +108,10 @@ typedef struct {
 // `start` is where the variable lies in the resource.
 static bool find_in_variable(const LeafSearch *search, const Shader *shader,
                              const Variable *variable, uint32_t start) {
-    Text path = {0};
+    Text path = {};
     if (search->offset < start ||
         !layout_find(search->arena, variable->layout, search->offset - start, search->leaf,
-                     search->name ? &path : NULL))
+                     search->name ? &path : nullptr))
         return false;
     search->leaf->offset += start;
     if (!search->name)

@@ -10,7 +10,7 @@
 
 typedef struct {
     Words words;       // the truth
-    const char *glsl;  // the same program as GLSL, or NULL
+    const char *glsl;  // the same program as GLSL, or null
     const char *entry; // the entry point's name
     Stage stage;
     Specialisations specialisations;
@@ -100,7 +100,7 @@ typedef struct {
     LIST(Resource) resources;
     LIST(Step) steps; // none until the inputs are drawn
     LIST(Expectation) expectations;
-    const char *passes; // what {passes} becomes, separated by spaces; or NULL
+    const char *passes; // what {passes} becomes, separated by spaces; or null
     Choices choices;    // empty unless generated
 } Case;
 
@@ -108,9 +108,9 @@ typedef LIST(Case) Cases;
 
 // Parses the words and finds the entry point, which must be one that shdiff runs.
 bool shader_parse(Arena *arena, Shader *shader, Error *error);
-// The blocks of its functions that are marked; with NULL, all that are meant to run.
+// The blocks of its functions that are marked; with null, all that are meant to run.
 uint32_t shader_count_blocks(const Shader *shader, const uint8_t *marked);
-// A case of one shader and no steps yet. A NULL `entry` takes the first.
+// A case of one shader and no steps yet. A null `entry` takes the first.
 bool case_from_words(Arena *arena, Words words, const char *entry, Case *out, Error *error);
 // The lists are new; words, modules and resource bytes are shared.
 Case case_copy(Arena *arena, const Case *original);
@@ -132,7 +132,7 @@ uint32_t step_pixel_lane(const Step *step, uint32_t x, uint32_t y);
 bool case_is_bound(const Case *test_case, Error *error);
 
 // The leaf of a shader's variable that lies at a byte of a resource, or false for padding. `name`,
-// unless NULL, gets such as "color.r" or "result[5][2].x".
+// unless null, gets such as "color.r" or "result[5][2].x".
 bool case_find_leaf(Arena *arena, const Case *test_case, uint32_t resource, uint32_t offset,
                     Leaf *leaf, Text *name);
 

@@ -7,7 +7,7 @@
 static const Resource *resource_of(const Case *test_case, uint32_t index, ResourceKind kind) {
     return index < test_case->resources.count && test_case->resources.items[index].kind == kind
                ? &test_case->resources.items[index]
-               : NULL;
+               : nullptr;
 }
 
 static bool holds(const Case *test_case, uint32_t resource, uint64_t offset, uint64_t size) {

@@ -130,11 +130,11 @@ Bytes case_encode(Arena *arena, const Case *test_case) {
 
 bool case_decode(Arena *arena, Bytes bytes, Case *out, Error *error) {
     Codec codec = codec_reader(arena, bytes);
-    uint32_t header[2] = {0};
+    uint32_t header[2] = {};
     CODEC_FIELD(&codec, header);
     if (header[0] == CASE_MAGIC && header[1] > CASE_VERSION)
         return fail(error, ERROR_INPUT, "this case was stored by a newer release of shdiff");
-    *out = (Case){0};
+    *out = (Case){};
     codec_case(&codec, out);
     if (header[0] != CASE_MAGIC || codec.failed || out->shaders.count == 0)
         return fail(error, ERROR_INPUT, "this stored case is damaged");

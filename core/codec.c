@@ -1,6 +1,6 @@
 #include "core/codec.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "memory is kept as the GPU has it");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "memory is kept as the GPU has it");
 
 Codec codec_writer(Arena *arena) {
     return (Codec){.arena = arena};
@@ -70,7 +70,7 @@ void codec_words(Codec *codec, Words *words) {
 
 void codec_string(Codec *codec, const char **text) {
     bool present = !codec->reading && *text;
-    Bytes bytes = {present ? (const uint8_t *)*text : NULL, present ? strlen(*text) : 0};
+    Bytes bytes = {present ? (const uint8_t *)*text : nullptr, present ? strlen(*text) : 0};
     codec_bool(codec, &present);
     if (present)
         codec_bytes(codec, &bytes);

@@ -22,7 +22,7 @@ void codec_raw(Codec *codec, void *data, size_t size);
 void codec_bool(Codec *codec, bool *value);
 void codec_bytes(Codec *codec, Bytes *bytes);
 void codec_words(Codec *codec, Words *words);
-void codec_string(Codec *codec, const char **text); // may be NULL
+void codec_string(Codec *codec, const char **text); // may be null
 void codec_allowed(Codec *codec, Allowed *allowed);
 
 // Handles a list's length, and allocates it when reading. The items are the caller's to describe.

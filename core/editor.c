@@ -23,7 +23,7 @@ struct Editor {
     uint32_t version, bound;
     Code added[SECTION_COUNT];
     Code *cursor;
-    Edit **edits;     // by instruction; NULL where untouched
+    Edit **edits;     // by instruction; null where untouched
     Id *replacements; // by id of the original, once there are any
     bool *dropped;    // by id of the original: removed, and not defined again
     bool *redefined;
@@ -373,7 +373,7 @@ static Section section_of(const Instruction *instruction) {
 
 static void write_entry_point(Editor *editor, Code *out, const Instruction *instruction,
                               const Edit *edit) {
-    Code operands = {0};
+    Code operands = {};
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         if (!instruction_operand_is_id(editor->module, instruction, i) ||
             !is_gone(editor, instruction->operands[i]))
@@ -407,7 +407,7 @@ Words editor_write(Editor *editor) {
     uint32_t expected = module->words.count + 64;
     for (uint32_t section = 0; section < SECTION_COUNT; section++)
         expected += editor->added[section].count;
-    Code out = {0};
+    Code out = {};
     LIST_RESERVE(editor->arena, &out, expected);
     const uint32_t generator = module->words.count ? module->words.data[2] : 0;
     append(editor, &out, WORDS(SpvMagicNumber, editor->version, generator, editor->bound, 0));

@@ -24,7 +24,7 @@ typedef enum {
 #define WORDS(...)                                                                                 \
     ((Words){(const uint32_t[]){__VA_ARGS__},                                                      \
              sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)})
-#define NO_WORDS ((Words){NULL, 0})
+#define NO_WORDS ((Words){nullptr, 0})
 
 // A new module starts with the Shader capability and the Logical GLSL450 memory model.
 Editor *editor_create(Arena *arena, uint32_t version);

@@ -1,4 +1,4 @@
-// How a function says that it failed: it returns false or NULL and fills the caller's Error.
+// How a function says that it failed: it returns false or null and fills the caller's Error.
 #pragma once
 
 #include "core/arena.h"
@@ -33,4 +33,4 @@ typedef struct {
     Error *error;
 } Bailout;
 
-_Noreturn void bail(Bailout *bailout, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+[[noreturn]] void bail(Bailout *bailout, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -64,7 +64,7 @@ void totals_add(Totals *sum, const Totals *part) {
 }
 
 Totals run_totals(const Run *run) {
-    Totals sum = {0};
+    Totals sum = {};
     for (uint32_t i = 0; i < run->targets.count; i++)
         totals_add(&sum, &run->targets.items[i].totals);
     return sum;

@@ -12,7 +12,7 @@ typedef struct {
     Strings via;
     const char *backend; // as given to -b
     Strings env;         // "K=V"
-    // Each of these four may be NULL.
+    // Each of these four may be null.
     const char *label, *validator, *passes, *skip_passes;
     bool compile_only;
     double timeout;
@@ -78,12 +78,12 @@ typedef struct {
     const char *signature;
     VerdictKind verdict;
     FindingState state;
-    const char *note; // the latest, or NULL
+    const char *note; // the latest, or null
     uint64_t seen;
     double first_seen, last_seen;
     int64_t first_run;
     const char *target, *version;
-    const char *message, *pass, *instruction; // each may be NULL
+    const char *message, *pass, *instruction; // each may be null
     Stage stage;
     uint32_t instructions; // in function bodies
     bool reduced;
@@ -114,7 +114,7 @@ typedef struct {
     double at;
     FindingState state;
     const char *command; // "mark", or "replay on" and the target's version
-    const char *note;    // or NULL
+    const char *note;    // or null
 } StateChange;
 
 typedef LIST(StateChange) StateChanges;

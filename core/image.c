@@ -11,17 +11,16 @@
             width, width, width, width                                                             \
         }                                                                                          \
     }
-#define FOUR(a, b, c, d)                                                                           \
-    { a, b, c, d }
+#define FOUR(a, b, c, d) {a, b, c, d}
 #define PACKED(name, spirv, numeric, size, channels, shifts, widths)                               \
     {                                                                                              \
-        VK_FORMAT_##name, #name, SpvImageFormat##spirv, NUMERIC_##numeric, false, size, channels,  \
-            FOUR shifts, FOUR widths                                                               \
-    }
+        VK_FORMAT_##name,  #name,       SpvImageFormat##spirv,                                     \
+        NUMERIC_##numeric, false,       size,                                                      \
+        channels,          FOUR shifts, FOUR widths}
 #define DEPTH(name, numeric, width)                                                                \
     {                                                                                              \
         VK_FORMAT_##name, #name, SpvImageFormatUnknown, NUMERIC_##numeric, true, (width) / 8, 1,   \
-            {0}, {                                                                                 \
+            {}, {                                                                                  \
             width                                                                                  \
         }                                                                                          \
     }
@@ -94,21 +93,21 @@ const Format *format_find(VkFormat format) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i].format == format)
             return &formats[i];
-    return NULL;
+    return nullptr;
 }
 
 const Format *format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (strcasecmp(formats[i].name, name) == 0)
             return &formats[i];
-    return NULL;
+    return nullptr;
 }
 
 const Format *format_from_spirv(SpvImageFormat format) {
     for (size_t i = 0; i < COUNT_OF(formats) && format != SpvImageFormatUnknown; i++)
         if (formats[i].spirv == format)
             return &formats[i];
-    return NULL;
+    return nullptr;
 }
 
 // A channel lies within the 8 bytes from its first one.

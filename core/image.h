@@ -26,7 +26,7 @@ typedef struct {
     uint8_t shift[4], bits[4]; // of the first `channel_count` of R, G, B and A; little-endian
 } Format;
 
-const Format *format_find(VkFormat format); // each gives NULL for one that is not in the table
+const Format *format_find(VkFormat format); // each gives null for one that is not in the table
 const Format *format_named(const char *name);
 const Format *format_from_spirv(SpvImageFormat format);
 

@@ -60,10 +60,10 @@ typedef struct Decoration {
 } Decoration;
 
 typedef struct {
-    const Instruction *definition; // NULL for an unused id
+    const Instruction *definition; // null for an unused id
     const Type *type;              // of a value; for the id of a type, that type
     const Layout *layout;          // of what a pointer points at
-    const char *name;              // or NULL
+    const char *name;              // or null
     const Decoration *decorations;
     uint64_t bits;  // of a scalar constant; for a specialisation constant, the value in force
     uint32_t index; // of a function, block or global variable in the module's list
@@ -103,7 +103,7 @@ typedef enum {
 typedef struct {
     Id id;
     VariableKind kind;
-    const char *name; // its own, or else its block's; never NULL, but may be ""
+    const char *name; // its own, or else its block's; never null, but may be ""
     // For an array of descriptors these are of one element, and the first index picks the resource.
     const Type *type;
     const Layout *layout;
@@ -158,18 +158,18 @@ typedef struct {
     LIST(const char *) extensions;
 } Module;
 
-// The words are in host order and must outlive the module. `specialisations` may be NULL.
+// The words are in host order and must outlive the module. `specialisations` may be null.
 const Module *module_parse(Arena *arena, Words words, const Specialisations *specialisations,
                            Error *error);
 
-// A NULL name matches any; so does STAGE_OTHER.
+// A null name matches any; so does STAGE_OTHER.
 const EntryPoint *module_entry_point(const Module *module, const char *name, Stage stage);
 // Refuses by name a stage, instruction or type that shdiff does not run, and what is past a limit.
 bool entry_point_supported(Arena *arena, const Module *module, const EntryPoint *entry,
                            Error *error);
 bool entry_point_has_mode(const Module *module, const EntryPoint *entry, SpvExecutionMode mode);
 Words entry_point_interface(const EntryPoint *entry); // the ids that OpEntryPoint lists
-const Variable *entry_point_builtin(const EntryPoint *entry, SpvBuiltIn builtin); // or NULL
+const Variable *entry_point_builtin(const EntryPoint *entry, SpvBuiltIn builtin); // or null
 const char *stage_name(Stage stage); // "compute", "vertex", "fragment"
 
 bool module_has_capability(const Module *module, SpvCapability capability);
@@ -181,7 +181,7 @@ uint32_t module_decoration(const Module *module, Id id, uint32_t member, SpvDeco
 bool module_constant(const Module *module, Id id, uint64_t *bits);
 // Instructions in function bodies, less labels and debug lines: the size of a reduced case.
 uint32_t module_body_size(const Module *module);
-// "blur.frag:17", from OpLine or non-semantic debug information; or NULL.
+// "blur.frag:17", from OpLine or non-semantic debug information; or null.
 const char *module_source_line(Arena *arena, const Module *module, uint32_t instruction);
 
 static inline uint32_t module_index_of(const Module *module, const Instruction *instruction) {
@@ -200,8 +200,8 @@ static inline bool block_is_unreachable(const Module *module, const Block *block
     return module->instructions[block->last].op == OP_Unreachable;
 }
 
-const Variable *module_variable(const Module *module, Id id); // NULL unless a global variable
-const Block *module_block_at(const Module *module, uint32_t instruction); // NULL outside blocks
+const Variable *module_variable(const Module *module, Id id); // null unless a global variable
+const Block *module_block_at(const Module *module, uint32_t instruction); // null outside blocks
 
 bool instruction_operand_is_id(const Module *module, const Instruction *instruction,
                                uint32_t operand);

@@ -13,9 +13,9 @@ extern "C" {
 typedef struct {
     const char *const *flags; // as spirv-opt takes them
     size_t flag_count;
-    const uint32_t *words; // a valid module; NULL only registers the passes
+    const uint32_t *words; // a valid module; null only registers the passes
     size_t word_count;
-    void *context; // for the callbacks, each of which may be NULL
+    void *context; // for the callbacks, each of which may be null
     void (*on_pass)(void *context, const char *name);
     void (*on_message)(void *context, const char *message);
     void (*on_module)(void *context, const uint32_t *words, size_t count);

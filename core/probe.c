@@ -225,7 +225,7 @@ const Probe *probe_at(const Case *probed, const Probes *probes, uint32_t offset,
                       uint32_t *occurrence, uint32_t *leaf) {
     offset %= probed->resources.items[probes->resource].lane_stride;
     if (probes->list.count == 0)
-        return NULL;
+        return nullptr;
     uint32_t low = 0;
     for (uint32_t high = probes->list.count; high - low > 1;) {
         const uint32_t middle = low + (high - low) / 2;

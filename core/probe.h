@@ -38,6 +38,6 @@ bool probes_add(Arena *arena, const Case *original, Probes *probes, Case *probed
 // u32, zero-extended. Probes lie in the order of the list.
 uint32_t probe_offset(const Case *probed, const Probes *probes, const Probe *probe, uint32_t lane,
                       uint32_t occurrence, uint32_t leaf);
-// The probe that a byte of the buffer belongs to, or NULL.
+// The probe that a byte of the buffer belongs to, or null.
 const Probe *probe_at(const Case *probed, const Probes *probes, uint32_t offset,
                       uint32_t *occurrence, uint32_t *leaf);

@@ -88,7 +88,7 @@ void probes_find_unobserved(Arena *arena, const Shader *shader, Probes *probes) 
 
 static bool has_name(const Module *module, Id id, const char *name) {
     const char *const bare = name + (name[0] == '%');
-    char *end = NULL;
+    char *end = nullptr;
     if (id != 0 && strtoul(bare, &end, 10) == id && *end == '\0')
         return true;
     return module->ids[id].name && strcmp(module->ids[id].name, bare) == 0;

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 bool process_split(Arena *arena, const char *text, Strings *words, Error *error) {
-    *words = (Strings){0};
+    *words = (Strings){};
     char *out = arena_alloc(arena, strlen(text) + 1);
     for (const char *at = text; *at;) {
         if (isspace((unsigned char)*at)) {
@@ -50,7 +50,7 @@ static bool is_program(const char *path) {
 
 const char *process_find(Arena *arena, const char *program) {
     if (strchr(program, '/'))
-        return is_program(program) ? program : NULL;
+        return is_program(program) ? program : nullptr;
     const char *search = getenv("PATH");
     char *folders = arena_strdup(arena, search ? search : "/usr/bin:/bin");
     for (const char *folder; (folder = strsep(&folders, ":"));) {
@@ -58,7 +58,7 @@ const char *process_find(Arena *arena, const char *program) {
         if (is_program(path))
             return path;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool process_parse(Arena *arena, const char *command, Strings *words, Error *error) {
@@ -75,7 +75,7 @@ bool process_parse(Arena *arena, const char *command, Strings *words, Error *err
 }
 
 const char *text_replace(Arena *arena, const char *text, const char *from, const char *to) {
-    Text result = {0};
+    Text result = {};
     for (const char *found; (found = strstr(text, from)); text = found + strlen(from))
         text_append(arena, &result, "%.*s%s", (int)(found - text), text, to);
     text_append(arena, &result, "%s", text);
@@ -98,7 +98,7 @@ const char *log_fatal_line(Arena *arena, const char *log) {
         size_t length = strcspn(start, "\r\n");
         return arena_strndup(arena, start, length - (start[length - 1] == '.'));
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *crash_message(Arena *arena, int signal, const char *log) {
@@ -127,25 +127,26 @@ static void remove_folder(const char *folder) {
 }
 
 static pid_t parent_of(const char *process) {
-    char path[300], status[512] = {0};
+    char path[300], status[512] = {};
     snprintf(path, sizeof path, "/proc/%s/stat", process);
     const int file = open(path, O_RDONLY);
     if (file < 0)
         return 0;
-    const char *name_end = read(file, status, sizeof status - 1) > 0 ? strrchr(status, ')') : NULL;
+    const char *name_end =
+        read(file, status, sizeof status - 1) > 0 ? strrchr(status, ')') : nullptr;
     close(file);
-    return name_end ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
+    return name_end ? (pid_t)strtol(name_end + strlen(") S "), nullptr, 10) : 0;
 }
 
 // Processes that left the command's group become our children as their parents die.
 static void kill_orphans(void) {
     DIR *processes;
-    while (waitpid(-1, NULL, WNOHANG) >= 0 && (processes = opendir("/proc"))) {
+    while (waitpid(-1, nullptr, WNOHANG) >= 0 && (processes = opendir("/proc"))) {
         for (const struct dirent *entry; (entry = readdir(processes));) {
-            const pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+            const pid_t process = (pid_t)strtol(entry->d_name, nullptr, 10);
             if (process > 0 && parent_of(entry->d_name) == getpid()) {
                 kill(process, SIGKILL);
-                waitpid(process, NULL, 0);
+                waitpid(process, nullptr, 0);
             }
         }
         closedir(processes);
@@ -162,14 +163,14 @@ static int spawn(char *const *arguments, pid_t *child) {
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
                                               POSIX_SPAWN_SETSIGDEF);
-    return posix_spawnp(child, arguments[0], NULL, &attributes, arguments, environ);
+    return posix_spawnp(child, arguments[0], nullptr, &attributes, arguments, environ);
 }
 
 // Returns the last signal that came: SIGTERM means that the caller is gone.
 static int await_command(pid_t child, double timeout, const sigset_t *signals, Outcome *outcome) {
     const double deadline = clock_seconds() + timeout;
     int received = 0;
-    siginfo_t ended = {0};
+    siginfo_t ended = {};
     // WNOWAIT keeps the group's number taken until the group has been killed.
     while (received != SIGTERM && waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
            ended.si_pid == 0) {
@@ -178,7 +179,7 @@ static int await_command(pid_t child, double timeout, const sigset_t *signals, O
         if (outcome->timed_out)
             break;
         const struct timespec wait = {(time_t)left, (long)((left - (double)(time_t)left) * 1e9)};
-        received = sigtimedwait(signals, NULL, &wait);
+        received = sigtimedwait(signals, nullptr, &wait);
     }
     kill(-child, SIGKILL);
     kill(child, SIGKILL);
@@ -187,11 +188,11 @@ static int await_command(pid_t child, double timeout, const sigset_t *signals, O
     return received;
 }
 
-static _Noreturn void supervise(char *const *arguments, double timeout, const char *folder,
-                                pid_t caller, int log, int report) {
+[[noreturn]] static void supervise(char *const *arguments, double timeout, const char *folder,
+                                   pid_t caller, int log, int report) {
     sigset_t signals;
     sigfillset(&signals);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
+    sigprocmask(SIG_SETMASK, &signals, nullptr);
     signal(SIGCHLD, SIG_DFL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -207,7 +208,7 @@ static _Noreturn void supervise(char *const *arguments, double timeout, const ch
     sigaddset(&signals, SIGCHLD);
     sigaddset(&signals, SIGTERM);
 
-    Outcome outcome = {0};
+    Outcome outcome = {};
     pid_t child = 0;
     int received = getppid() == caller ? 0 : SIGTERM;
     if (received != SIGTERM && (outcome.spawn_error = spawn(arguments, &child)) == 0)
@@ -216,7 +217,7 @@ static _Noreturn void supervise(char *const *arguments, double timeout, const ch
     close(STDERR_FILENO);
     if (write(REPORT_FD, &outcome, sizeof outcome) == sizeof outcome)
         while (received != SIGTERM) // until the caller has read the outputs
-            received = sigwaitinfo(&signals, NULL);
+            received = sigwaitinfo(&signals, nullptr);
     remove_folder(folder);
     _exit(0);
 }
@@ -285,7 +286,7 @@ static void read_outputs(Arena *arena, const ProcessRequest *request, const char
         Error ignored;
         if (file->is_output && (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
                                 !file_read(arena, path, &file->contents, &ignored)))
-            file->contents = (Bytes){0};
+            file->contents = (Bytes){};
     }
 }
 
@@ -307,7 +308,7 @@ static int run_supervised(Arena *arena, const ProcessRequest *request, const cha
     read_retrying(report[0], &outcome, sizeof outcome);
     read_outputs(arena, request, folder);
     kill(supervisor, SIGTERM);
-    TEMP_FAILURE_RETRY(waitpid(supervisor, NULL, 0));
+    TEMP_FAILURE_RETRY(waitpid(supervisor, nullptr, 0));
     *result = (ProcessResult){
         .timed_out = outcome.timed_out,
         .signal = !outcome.timed_out && WIFSIGNALED(outcome.status) ? WTERMSIG(outcome.status) : 0,

@@ -11,14 +11,14 @@ enum { PROCESS_LOG_BYTES = 16 << 10 };
 bool process_parse(Arena *arena, const char *command, Strings *words, Error *error);
 // The splitting alone; there may be no word.
 bool process_split(Arena *arena, const char *text, Strings *words, Error *error);
-// Where PATH finds a program, or NULL.
+// Where PATH finds a program, or null.
 const char *process_find(Arena *arena, const char *program);
 
 typedef struct {
     const char *name;        // in the private folder
-    const char *placeholder; // such as "{in}": becomes the path, wherever it is in a word; or NULL
+    const char *placeholder; // such as "{in}": becomes the path, wherever it is in a word; or null
     bool is_output;          // read afterwards, not written before
-    Bytes contents;          // of an output, `data` is NULL if the command left no such file
+    Bytes contents;          // of an output, `data` is null if the command left no such file
 } ProcessFile;
 
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
 // Fails, with ERROR_INPUT, only if the command could not be run at all.
 bool process_run(Arena *arena, const ProcessRequest *request, ProcessResult *result, Error *error);
 
-// The line of a log that says why a program died, such as a failed assertion; or NULL.
+// The line of a log that says why a program died, such as a failed assertion; or null.
 const char *log_fatal_line(Arena *arena, const char *log);
 // "SIGABRT: opt.cpp:17: Assertion `x' failed"
 const char *crash_message(Arena *arena, int signal, const char *log);

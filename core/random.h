@@ -1,7 +1,6 @@
 // Seeded random numbers (SplitMix64). The sequence is the same on every machine.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {

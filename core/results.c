@@ -36,12 +36,12 @@ const Cell *cells_find(const Cells *cells, uint32_t offset) {
         else
             return cell;
     }
-    return NULL;
+    return nullptr;
 }
 
 const Fault *prediction_certain_fault(const Prediction *prediction) {
     for (uint32_t i = 0; i < prediction->faults.count; i++)
         if (prediction->faults.items[i].certain)
             return &prediction->faults.items[i];
-    return NULL;
+    return nullptr;
 }

@@ -5,13 +5,13 @@
 
 typedef struct {
     uint8_t *data; // as large as the resource
-    // Nonzero for each byte that this backend cannot read back, and so is not compared; or NULL.
+    // Nonzero for each byte that this backend cannot read back, and so is not compared; or null.
     const uint8_t *unobserved;
 } Memory;
 
 typedef struct {
-    Memory *memory;  // after the last step, one for each resource; NULL if nothing ran
-    const char *log; // what the compiler printed, or NULL
+    Memory *memory;  // after the last step, one for each resource; null if nothing ran
+    const char *log; // what the compiler printed, or null
     double compile_seconds, run_seconds;
 } Observation;
 
@@ -69,5 +69,5 @@ typedef struct {
     Prediction prediction;
 } Prepared;
 
-const Cell *cells_find(const Cells *cells, uint32_t offset); // the one that holds a byte, or NULL
-const Fault *prediction_certain_fault(const Prediction *prediction); // the first, or NULL
+const Cell *cells_find(const Cells *cells, uint32_t offset); // the one that holds a byte, or null
+const Fault *prediction_certain_fault(const Prediction *prediction); // the first, or null

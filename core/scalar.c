@@ -100,7 +100,7 @@ const char *scalar_format(Arena *arena, Scalar scalar, uint64_t bits) {
     char digits[32];
     for (int precision = 1; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
-        if (scalar_from_double(scalar, strtod(digits, NULL)) == bits)
+        if (scalar_from_double(scalar, strtod(digits, nullptr)) == bits)
             break;
     }
     return arena_strdup(arena, digits);

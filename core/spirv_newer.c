@@ -19,9 +19,9 @@ static const Novelty novelties[] = {
     [CAPABILITY] = {SpvOpCapability, 1, 6029, SpvCapabilityPipes, " FloatControls2", " Pipes",
                     "SPV_KHR_float_controls2"},
     [DEFAULT_MODE] = {SpvOpExecutionModeId, 2, 6028, SpvExecutionModeLocalSizeHintId,
-                      " FPFastMathDefault", " LocalSizeHintId", NULL},
+                      " FPFastMathDefault", " LocalSizeHintId", nullptr},
     [DECORATION] = {SpvOpDecorate, 2, SpvDecorationFPFastMathMode, SpvDecorationMaxByteOffset,
-                    " FPFastMathMode", " MaxByteOffset", NULL},
+                    " FPFastMathMode", " MaxByteOffset", nullptr},
     [RECONVERGENCE] = {SpvOpExecutionMode, 2, 6023, SpvExecutionModeContractionOff,
                        " MaximallyReconvergesKHR", " ContractionOff",
                        "SPV_KHR_maximal_reconvergence"},
@@ -37,7 +37,7 @@ static const Novelty *novelty_of(const uint32_t *instruction) {
             instruction[0] >> SpvWordCountShift > each->place &&
             instruction[each->place] == each->number)
             return each;
-    return NULL;
+    return nullptr;
 }
 
 // The instruction's length, or 0 if there is no whole one.
@@ -56,7 +56,7 @@ const char *newer_extension(Words words) {
             (words.data[at] & SpvOpCodeMask) == SpvOpDecorate)
             break;
     }
-    return NULL;
+    return nullptr;
 }
 
 static Words rewrite(Arena *arena, Words words, bool disguises) {
@@ -97,7 +97,7 @@ static const Novelty *novelty_at(const char *text, bool is_disguised) {
         if (strncmp(text, name, strlen(name)) == 0 && !isgraph((unsigned char)text[strlen(name)]))
             return each;
     }
-    return NULL;
+    return nullptr;
 }
 
 // An unknown name is left for the assembler to refuse.
@@ -124,7 +124,7 @@ const char *newer_as_numbers(Arena *arena, const char *text, size_t *length) {
          !memmem(text, *length, novelties[RECONVERGENCE].name,
                  strlen(novelties[RECONVERGENCE].name))))
         return text;
-    Text out = {0};
+    Text out = {};
     for (const char *at = arena_strndup(arena, text, *length); *at;) {
         const Novelty *novelty = novelty_at(at, false);
         const size_t word = 1 + strcspn(at + 1, " \t\n");
@@ -150,7 +150,7 @@ static void append_names(Arena *arena, Text *out, unsigned long mask) {
 }
 
 char *newer_revealed(Arena *arena, char *text) {
-    Text out = {0};
+    Text out = {};
     for (char *at = text; *at;) {
         const Novelty *novelty = novelty_at(at, true);
         const size_t word = 1 + strcspn(at + 1, " \n");

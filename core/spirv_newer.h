@@ -5,7 +5,7 @@
 
 #include "core/module.h"
 
-// The extension, if the module has one that the linked library cannot read; otherwise NULL.
+// The extension, if the module has one that the linked library cannot read; otherwise null.
 const char *newer_extension(Words words);
 // Text that the assembler takes, with the numbers of what it has no names for.
 const char *newer_as_numbers(Arena *arena, const char *text, size_t *length);

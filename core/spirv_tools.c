@@ -46,9 +46,9 @@ static bool fail_with(Error *error, spv_diagnostic diagnostic) {
 bool spirv_assemble(Arena *arena, const char *text, size_t length, uint32_t version, Words *words,
                     Error *error) {
     spv_context context = spvContextCreate(GRAMMAR);
-    spv_binary binary = NULL;
+    spv_binary binary = nullptr;
     text = newer_as_numbers(arena, text, &length);
-    spv_diagnostic diagnostic = NULL;
+    spv_diagnostic diagnostic = nullptr;
     const spv_result_t result = spvTextToBinaryWithOptions(
         context, text, length, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary,
         &diagnostic);
@@ -67,15 +67,15 @@ bool spirv_assemble(Arena *arena, const char *text, size_t length, uint32_t vers
 static char *disassemble(Arena *arena, Words words, uint32_t options, Error *error) {
     spv_context context = spvContextCreate(GRAMMAR);
     const Words readable = newer_disguised(arena, words);
-    spv_text text = NULL;
-    spv_diagnostic diagnostic = NULL;
+    spv_text text = nullptr;
+    spv_diagnostic diagnostic = nullptr;
     const spv_result_t result =
         spvBinaryToText(context, readable.data, readable.count,
                         options | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES, &text, &diagnostic);
     spvContextDestroy(context);
     if (result != SPV_SUCCESS) {
         fail_with(error, diagnostic);
-        return NULL;
+        return nullptr;
     }
     char *copy = arena_strndup(arena, text->str, text->length);
     spvTextDestroy(text);
@@ -90,8 +90,8 @@ const char *spirv_disassemble(Arena *arena, Words words, Error *error) {
 const char *const *spirv_disassemble_lines(Arena *arena, Words words, Error *error) {
     char *text = disassemble(arena, words, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, error);
     if (!text)
-        return NULL;
-    LIST(const char *) lines = {0};
+        return nullptr;
+    LIST(const char *) lines = {};
     LIST_PUSH(arena, &lines, text);
     bool quoted = false;
     for (char *at = text; *at; at++) {
@@ -160,9 +160,9 @@ static bool validate(Words words, bool friendly_names, spv_diagnostic *diagnosti
 
 static bool validate_known(Words words, Error *error) {
     // Naming every id costs a pass of its own, which only a message needs.
-    if (validate(words, false, NULL))
+    if (validate(words, false, nullptr))
         return true;
-    spv_diagnostic diagnostic = NULL;
+    spv_diagnostic diagnostic = nullptr;
     validate(words, true, &diagnostic);
     return fail_with(error, diagnostic);
 }

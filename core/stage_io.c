@@ -61,7 +61,7 @@ static void add_variable(Arena *arena, const Module *module, const Variable *var
 }
 
 StageLeaves stage_input_leaves(Arena *arena, const Shader *shader) {
-    StageLeaves leaves = {0};
+    StageLeaves leaves = {};
     for (uint32_t i = 0; i < shader->module->variables.count; i++) {
         const Variable *variable = &shader->module->variables.items[i];
         if (variable->kind == VARIABLE_INPUT && is_listed(shader->entry_point, variable->id))
@@ -71,7 +71,7 @@ StageLeaves stage_input_leaves(Arena *arena, const Shader *shader) {
 }
 
 StageLeaves stage_output_leaves(Arena *arena, const Shader *shader) {
-    StageLeaves leaves = {0};
+    StageLeaves leaves = {};
     for (uint32_t i = 0; i < shader->entry_point->variables.count; i++)
         if (shader->entry_point->variables.items[i]->kind == VARIABLE_OUTPUT)
             add_variable(arena, shader->module, shader->entry_point->variables.items[i], &leaves);
@@ -350,7 +350,7 @@ static Words feed_shader(Arena *arena, const Module *module, StageLeaves leaves,
         declare_builtin(editor, SpvStorageClassOutput, vec4, SpvBuiltInPosition),
         declare_builtin(editor, SpvStorageClassOutput, f32, SpvBuiltInPointSize),
     };
-    LIST(Id) interface = {0};
+    LIST(Id) interface = {};
     for (size_t i = 0; i < COUNT_OF(builtins); i++)
         LIST_PUSH(arena, &interface, builtins[i]);
 
@@ -454,7 +454,7 @@ static bool fill_quad(const Step *step, const Resource *inputs, StageLeaves leav
                       const QuadFeed *feed, uint32_t quad, uint8_t *vertices, uint32_t record_size,
                       Error *error) {
     const uint32_t stride = inputs ? inputs->lane_stride : 0;
-    const uint8_t *records = inputs ? inputs->data.data + quad * QUAD_LANES * stride : NULL;
+    const uint8_t *records = inputs ? inputs->data.data + quad * QUAD_LANES * stride : nullptr;
     Point corners[TRIANGLE_VERTICES] = {{0.5, 0.5}};
     if (!feed->points)
         cover_pixels(records, stride, corners);
@@ -480,7 +480,7 @@ bool quad_feed_create(Arena *arena, const Case *test_case, const Step *step, uin
                       QuadFeed *feed, Error *error) {
     const Shader *shader = &test_case->shaders.items[step->shader];
     const Resource *inputs =
-        step->inputs == NONE ? NULL : &test_case->resources.items[step->inputs];
+        step->inputs == NONE ? nullptr : &test_case->resources.items[step->inputs];
     const StageLeaves leaves = stage_input_leaves(arena, shader);
     const uint32_t lanes = step_lane_count(test_case, step);
     const bool points = entry_point_builtin(shader->entry_point, SpvBuiltInPointCoord);

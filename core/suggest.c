@@ -23,7 +23,7 @@ static size_t edit_distance(const char *from, const char *to) {
 }
 
 const char *suggestion(Arena *arena, const char *typed, const Strings *names) {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t least = strlen(typed) / 3 + 2;
     for (uint32_t i = 0; i < names->count; i++) {
         const bool begins =

@@ -19,9 +19,9 @@ static bool fail_with_errno(Error *error, const char *action, const char *path) 
 
 static bool read_all(Arena *arena, int descriptor, const char *path, Bytes *contents,
                      Error *error) {
-    struct stat status = {0};
+    struct stat status = {};
     fstat(descriptor, &status);
-    LIST(uint8_t) bytes = {0};
+    LIST(uint8_t) bytes = {};
     uint64_t expected = (uint64_t)status.st_size; // 0 for a pipe
     while (expected <= LIMIT_FILE_BYTES) {
         LIST_RESERVE(arena, &bytes, (uint32_t)expected - bytes.count + 2);
@@ -106,12 +106,12 @@ static int compare_names(const FTSENT **first, const FTSENT **second) {
 }
 
 bool folder_list(Arena *arena, const char *folder, Strings *files, Error *error) {
-    char *const roots[] = {arena_strdup(arena, folder), NULL};
+    char *const roots[] = {arena_strdup(arena, folder), nullptr};
     FTS *const walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
     if (!walk)
         return fail_with_errno(error, "read", folder);
     bool done = true;
-    for (FTSENT *entry = NULL; done && (entry = fts_read(walk));) {
+    for (FTSENT *entry = nullptr; done && (entry = fts_read(walk));) {
         if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_errno != 0 && entry->fts_info != FTS_SLNONE) {

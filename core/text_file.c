@@ -41,7 +41,7 @@ bool text_decode(Arena *arena, Bytes bytes, char **text, Error *error) {
 }
 
 Strings text_lines(Arena *arena, char *text) {
-    Strings lines = {0};
+    Strings lines = {};
     while (text && *text) {
         const char *line = strsep(&text, "\n");
         LIST_PUSH(arena, &lines, line);
@@ -50,6 +50,6 @@ Strings text_lines(Arena *arena, char *text) {
 }
 
 const char *path_beside(Arena *arena, const char *file, const char *mentioned) {
-    const char *slash = file && mentioned[0] != '/' ? strrchr(file, '/') : NULL;
+    const char *slash = file && mentioned[0] != '/' ? strrchr(file, '/') : nullptr;
     return slash ? arena_printf(arena, "%.*s/%s", (int)(slash - file), file, mentioned) : mentioned;
 }

@@ -62,7 +62,7 @@ static void add_leaves(Arena *arena, const Layout *layout, uint32_t offset, uint
 }
 
 Leaves layout_leaves(Arena *arena, const Layout *layout, uint32_t memory_size) {
-    Leaves leaves = {0};
+    Leaves leaves = {};
     LIST_RESERVE(arena, &leaves, layout->type->leaf_count);
     add_leaves(arena, layout, 0, memory_size, &leaves);
     return leaves;
@@ -75,7 +75,7 @@ const Layout *layout_runtime_array(const Layout *layout, uint32_t *offset) {
         *offset += last->offset;
         layout = last->layout;
     }
-    return layout->type->kind == TYPE_RUNTIME_ARRAY ? layout : NULL;
+    return layout->type->kind == TYPE_RUNTIME_ARRAY ? layout : nullptr;
 }
 
 static void append_selector(Arena *arena, const Type *type, uint32_t index, Text *path) {
@@ -93,7 +93,7 @@ static bool find_in_child(Arena *arena, const Layout *layout, uint32_t index, ui
                           Leaf *leaf, Text *path) {
     const uint64_t start = layout_child_offset(layout, index);
     if (start > offset ||
-        !layout_find(arena, layout_child(layout, index), offset - (uint32_t)start, leaf, NULL))
+        !layout_find(arena, layout_child(layout, index), offset - (uint32_t)start, leaf, nullptr))
         return false;
     if (path) {
         append_selector(arena, layout->type, index, path);

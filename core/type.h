@@ -29,7 +29,7 @@ typedef struct Layout Layout;
 
 typedef struct {
     const Type *type;
-    const char *name;    // or NULL
+    const char *name;    // or null
     uint32_t first_leaf; // among the struct's leaves
     SpvBuiltIn builtin;  // or SpvBuiltInMax
     uint32_t flags;      // IdFlag
@@ -109,7 +109,7 @@ typedef LIST(Leaf) Leaves;
 
 // The leaves in order. A runtime array has as many elements as fit in `memory_size` bytes.
 Leaves layout_leaves(Arena *arena, const Layout *layout, uint32_t memory_size);
-// The runtime array that ends a block, and its offset; or NULL.
+// The runtime array that ends a block, and its offset; or null.
 const Layout *layout_runtime_array(const Layout *layout, uint32_t *offset);
-// The leaf that holds a byte, or false for padding. `path`, unless NULL, gets such as ".m[1].y".
+// The leaf that holds a byte, or false for padding. `path`, unless null, gets such as ".m[1].y".
 bool layout_find(Arena *arena, const Layout *layout, uint32_t offset, Leaf *leaf, Text *path);

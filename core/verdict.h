@@ -33,7 +33,7 @@ typedef struct {
     const char *place; // "color.r"
     Allowed allowed;
     uint64_t actual;
-    const char *operands; // in a Location: what the instruction was given; otherwise NULL
+    const char *operands; // in a Location: what the instruction was given; otherwise null
 } Mismatch;
 
 typedef LIST(Mismatch) Mismatches;
@@ -41,15 +41,15 @@ typedef LIST(Mismatch) Mismatches;
 // Values that one rule at one instruction accounts for.
 typedef struct {
     const char *rule;
-    const char *instruction; // as text, or NULL
-    const char *source;      // "blur.frag:22", or NULL
-    const char *example;     // "color.r, lane 5: 0.5 on jit, 0.50001 on llvmpipe"; or NULL
+    const char *instruction; // as text, or null
+    const char *source;      // "blur.frag:22", or null
+    const char *example;     // "color.r, lane 5: 0.5 on jit, 0.50001 on llvmpipe"; or null
     uint64_t count;
 } Remark;
 
 typedef LIST(Remark) Remarks;
 
-// Where a finding starts. Each part is NULL or empty if it is not known.
+// Where a finding starts. Each part is null or empty if it is not known.
 typedef struct {
     const char *instruction; // the first wrong value, or the undefined behaviour, as text
     const char *source;
@@ -69,9 +69,9 @@ typedef struct {
     const char *target, *version; // "spirv-opt -O {in} -o {out} | ref", and their versions
     const char *culprit;          // the link at fault, for a finding
     uint32_t culprit_index;       // among the translators; their count means the backend
-    const char *passes;           // what {passes} was, or NULL
-    const char *message;          // one line, for every kind but agree; may be NULL for a mismatch
-    const char *log;              // what the compiler printed, capped; or NULL
+    const char *passes;           // what {passes} was, or null
+    const char *message;          // one line, for every kind but agree; may be null for a mismatch
+    const char *log;              // what the compiler printed, capped; or null
     bool compile_only;
     Tally tally;
     uint32_t lanes, wrong_lanes;

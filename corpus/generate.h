@@ -13,7 +13,7 @@ typedef struct {
 } GenerateOptions;
 
 // Each gives a parsed, bound case of at least 64 lanes, with inputs and with its choices. Failure
-// is a fault of shdiff's. `spans` may be NULL.
+// is a fault of shdiff's. `spans` may be null.
 bool generate_from_seed(Arena *arena, uint64_t seed, const GenerateOptions *options, Case *out,
                         Error *error);
 bool generate_from_choices(Arena *arena, const Choices *choices, const GenerateOptions *options,

@@ -6,10 +6,10 @@
 
 typedef struct GivenInputs GivenInputs;
 
-// `path` is an inputs file or NULL; `specialisations` holds each --spec NAME=VALUE.
+// `path` is an inputs file or null; `specialisations` holds each --spec NAME=VALUE.
 const GivenInputs *inputs_read(Arena *arena, const char *path, const Strings *specialisations,
                                Error *error);
-// NAME.json beside a shader, if it exists; otherwise NULL.
+// NAME.json beside a shader, if it exists; otherwise null.
 const char *inputs_default_path(Arena *arena, const char *shader_path);
 // The keys that match nothing in any of the cases.
 Strings inputs_unmatched(Arena *arena, const GivenInputs *given, const Cases *cases);
@@ -23,7 +23,7 @@ typedef enum {
 } Tameness;
 
 typedef struct {
-    const GivenInputs *given; // or NULL
+    const GivenInputs *given; // or null
     uint64_t seed;
     uint32_t attempt; // each gives other values; 0 keeps specialisation constants at their defaults
     Tameness tameness;

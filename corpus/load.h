@@ -5,8 +5,8 @@
 #include "core/system.h"
 
 typedef struct {
-    const char *entry;      // --entry, or NULL for every entry point
-    const char *target_env; // --target-env, or NULL
+    const char *entry;      // --entry, or null for every entry point
+    const char *target_env; // --target-env, or null
     const char *validator;  // if set, the caller validates with it and the linked one is not asked
     Strings defines, include_folders;
 } LoadOptions;

@@ -1,7 +1,7 @@
 // Gives an export what reports/ cannot reach: the reference's prediction and the inputs file.
 #include "harness/export.h"
 
-#include "harness/prepare.h"
+#include "harness/check/prepare.h"
 
 bool export_finding_files(Arena *arena, const FindingCase *found, const char *signature,
                           ExportFiles *files, Error *error) {
@@ -14,7 +14,7 @@ bool export_finding_files(Arena *arena, const FindingCase *found, const char *si
     const Export export = {
         .found = found,
         .prediction = &prepared.prediction,
-        .inputs = test_case->steps.count == 1 ? inputs_write(arena, test_case) : NULL,
+        .inputs = test_case->steps.count == 1 ? inputs_write(arena, test_case) : nullptr,
         .signature = signature,
     };
     return export_files(arena, &export, files, error);

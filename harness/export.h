@@ -3,7 +3,7 @@
 
 #include "reports/export/export.h"
 
-// The target is only described, never opened or run. `signature` may be NULL.
+// The target is only described, never opened or run. `signature` may be null.
 bool export_finding(Arena *arena, const FindingCase *found, const char *signature,
                     const char *folder, Error *error);
 // The same files, in memory.

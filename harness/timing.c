@@ -2,7 +2,7 @@
 // invocation is taken from the difference between a small dispatch and a large one.
 #include "harness/timing.h"
 
-#include "harness/check.h"
+#include "harness/check/check.h"
 
 #include <math.h>
 #include <sched.h>
@@ -101,10 +101,10 @@ static bool prepare_dispatches(Arena *arena, const Case *loaded, const TimingOpt
 
 static bool check_dispatch(Arena *arena, const Prepared *prepared, Target *target, Case *as_run,
                            Verdict *verdict) {
-    Evidence evidence = {0};
+    Evidence evidence = {};
     *verdict = check(arena, prepared, target, &evidence);
     *as_run = evidence.translated.shaders.count ? evidence.translated : prepared->test_case;
-    return evidence.observation.memory != NULL;
+    return evidence.observation.memory != nullptr;
 }
 
 static Contestant enter(Arena *arena, const Dispatches *dispatches, Target *target,
@@ -130,7 +130,7 @@ static bool run(Arena *scratch, Target *target, const Case *test_case, uint64_t 
                 uint32_t repeats, Observation *observation, Error *error) {
     const RunOptions options = {
         .timeout = target->spec.timeout, .lane_steps = steps, .repeats = repeats};
-    *observation = (Observation){0};
+    *observation = (Observation){};
     return target->backend->run(target->backend, scratch, test_case, &options, observation, error);
 }
 
@@ -164,7 +164,7 @@ static bool time_dispatch(Arena *scratch, Target *target, const Case *test_case,
 
 static void take_turn(Arena *arena, Arena *scratch, const TimingOptions *options, Target *target,
                       Contestant *contestant, Timing *timing) {
-    Error error = {0};
+    Error error = {};
     arena_reset(scratch);
     contestant->runs = time_first_result(scratch, target, contestant, timing, &error) &&
                        (options->first_result_only ||

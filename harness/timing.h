@@ -3,7 +3,7 @@
 // rounds, so that other work on the machine counts against none of them.
 #pragma once
 
-#include "harness/triage.h"
+#include "harness/triage/triage.h"
 
 typedef struct {
     Verdict verdict;             // the figures are 0 unless the target ran

@@ -32,14 +32,14 @@ static void add_to_slice(const Counters *counters, uint32_t loop, uint32_t index
 // Marks what a loop's exit depends on within the loop, if that is as little as a counter is.
 static void mark_counter(const Counters *counters, uint32_t loop, uint32_t branch) {
     const Module *const module = counters->module;
-    Indices slice = {0};
+    Indices slice = {};
     add_to_slice(counters, loop, branch, &slice);
     for (uint32_t i = 0; i < slice.count; i++) {
         const Instruction *const user = &module->instructions[slice.items[i]];
         for (uint32_t k = 0; k < user->operand_count; k++) {
             const Instruction *const used = instruction_operand_is_id(module, user, k)
                                                 ? module->ids[user->operands[k]].definition
-                                                : NULL;
+                                                : nullptr;
             if (used && used->type)
                 add_to_slice(counters, loop, module_index_of(module, used), &slice);
         }

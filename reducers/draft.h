@@ -30,7 +30,7 @@ static inline const Shader *draft_shader(const Draft *draft) {
 }
 
 static inline const Port *draft_port(const Draft *draft, Id id) {
-    return id < draft->port_bound ? draft->ports[id] : NULL;
+    return id < draft->port_bound ? draft->ports[id] : nullptr;
 }
 
 static inline bool draft_is_input(const Draft *draft, Id id) {

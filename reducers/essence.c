@@ -91,7 +91,7 @@ static bool has_control_flow(const Module *module) {
 }
 
 Ingredients essence_of(Arena *arena, const Case *reduced, Op first_wrong) {
-    Ingredients found = {0};
+    Ingredients found = {};
     for (uint32_t s = 0; s < reduced->shaders.count; s++) {
         const Module *const module = reduced->shaders.items[s].module;
         const bool *const plumbing = find_plumbing(arena, module);
@@ -155,7 +155,7 @@ static bool replace_by_held(Rewrite *rewrite, const Trace *trace, const Ingredie
         for (uint32_t leaf = 0; last[i] && leaf < type->leaf_count; leaf++)
             leaves[leaf] = trace->values.items[last[i]->first_value + leaf].nominal;
         editor_replace_uses(rewrite->editor, instruction->result,
-                            rewrite_constant(rewrite, type, last[i] ? leaves : NULL));
+                            rewrite_constant(rewrite, type, last[i] ? leaves : nullptr));
         editor_remove(rewrite->editor, i);
     }
     rewrite_commit(rewrite);
@@ -165,11 +165,11 @@ static bool replace_by_held(Rewrite *rewrite, const Trace *trace, const Ingredie
 bool essence_remove(Arena *arena, const Case *test_case, const Trace *trace,
                     const Ingredients *ingredients, Case *out) {
     Rewrite rewrite;
-    rewrite_begin(&rewrite, arena, &(Draft){.test_case = *test_case}, NULL, NULL);
+    rewrite_begin(&rewrite, arena, &(Draft){.test_case = *test_case}, nullptr, nullptr);
     if (test_case->shaders.count != 1 || !replace_by_held(&rewrite, trace, ingredients))
         return false;
     *out = rewrite.draft.test_case;
-    out->choices = (Choices){0};
-    out->shaders.items[0].glsl = NULL;
+    out->choices = (Choices){};
+    out->shaders.items[0].glsl = nullptr;
     return true;
 }

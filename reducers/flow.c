@@ -8,8 +8,8 @@ typedef struct {
 } Visit;
 
 static Order postorder(Arena *arena, const Module *module, uint32_t first, FlowBlock *flow) {
-    Order order = {0};
-    LIST(Visit) stack = {0};
+    Order order = {};
+    LIST(Visit) stack = {};
     LIST_PUSH(arena, &stack, (Visit){first, 0});
     flow[first].reachable = true;
     while (stack.count) {

@@ -25,7 +25,7 @@ static void note_value(const Summary *summary, uint32_t lane, Id id, const Allow
                        uint32_t count, bool overwrite) {
     Held *const held = summary->held;
     if (!held->values[id]) {
-        held->values[id] = NEW_ARRAY(summary->arena, uint64_t, held->lanes * count);
+        held->values[id] = NEW_ARRAY(summary->arena, uint64_t, held->lanes *count);
         summary->seen[id] = NEW_ARRAY(summary->arena, bool, held->lanes);
     }
     if (summary->seen[id][lane] && !overwrite)

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     uint32_t first_lane, lanes; // those that were traced
-    // By id: the leaves of each traced lane, or NULL if it never ran. Of a value in a loop, these
+    // By id: the leaves of each traced lane, or null if it never ran. Of a value in a loop, these
     // are the last before the lane computed the wrong value, or else the first.
     uint64_t **values;
     Taken *taken; // by label

@@ -18,7 +18,7 @@ typedef struct {
     const Draft *draft;
     const Case *realised;
     const Module *module; // the draft's
-    const Held *held;     // NULL unless the pass has PASS_TRACE_SITES
+    const Held *held;     // null unless the pass has PASS_TRACE_SITES
     Sites sites;
 } Survey;
 

@@ -295,7 +295,7 @@ static uint32_t free_binding(const Realiser *realiser, uint32_t from) {
 
 bool draft_realise(Arena *arena, const Draft *draft, const Profile *profile, Case *out) {
     const Module *const module = draft_shader(draft)->module;
-    LIST(uint32_t) ports = {0};
+    LIST(uint32_t) ports = {};
     for (uint32_t i = module->first_function; i < module->instruction_count; i++)
         if (draft_port(draft, module->instructions[i].result))
             LIST_PUSH(arena, &ports, i);

@@ -30,7 +30,7 @@ typedef struct {
 // Whether the hash was there already.
 static bool remember(Search *search, uint64_t hash) {
     if (2 * search->tried_count >= search->tried.count) {
-        const __typeof__(search->tried) old = search->tried;
+        const typeof(search->tried) old = search->tried;
         search->tried.count = MAX(4 * old.count, 1024);
         search->tried.items = NEW_ARRAY(search->arena, uint64_t, search->tried.count);
         search->tried_count = 0;
@@ -60,13 +60,13 @@ static void adopt(Search *search, const Draft *draft, Symptom symptom) {
         arena_destroy(search->best_arena);
     search->best_arena = arena;
     search->best = best;
-    search->held[0] = search->held[1] = NULL;
+    search->held[0] = search->held[1] = nullptr;
     search->generation++;
 }
 
 static const Held *held_for(Search *search, const Pass *pass) {
     if (!(pass->flags & (PASS_TRACE_ALL | PASS_TRACE_WRONG)))
-        return NULL;
+        return nullptr;
     const bool one = pass->flags & PASS_TRACE_WRONG;
     const Draft *const draft = &search->best.draft;
     if (!search->held[one])
@@ -103,7 +103,7 @@ static bool build(Search *search, const Pass *pass, const Site *sites, uint32_t 
         !case_is_bound(&candidate->realised, &error))
         return false;
     Case content = candidate->realised;
-    content.choices = (Choices){0};
+    content.choices = (Choices){};
     const Bytes encoded = case_encode(search->scratch, &content);
     const Words words = content.shaders.items[candidate->draft.shader].words;
     return !remember(search, XXH3_64bits(encoded.data, encoded.size) | 1) &&
@@ -116,7 +116,7 @@ static Sites find_sites(Search *search, Arena *arena, const Pass *pass) {
                      .draft = &search->best.draft,
                      .realised = &search->best.realised,
                      .module = draft_shader(&search->best.draft)->module,
-                     .held = pass->flags & PASS_TRACE_SITES ? held_for(search, pass) : NULL};
+                     .held = pass->flags & PASS_TRACE_SITES ? held_for(search, pass) : nullptr};
     pass->find(&survey);
     return survey.sites;
 }
@@ -139,7 +139,7 @@ static bool try_batch(Search *search, const Pass *pass, Sites sites, uint32_t le
         *end = start;
     } while (*end > 0 && count > 0 && count < MIN(judge->batch, MAX_BATCH));
     const uint64_t *const actual =
-        pass->flags & PASS_SAME_RESULT ? &search->best.draft.actual : NULL;
+        pass->flags & PASS_SAME_RESULT ? &search->best.draft.actual : nullptr;
     Symptom symptom = NO_SYMPTOM;
     const uint32_t first =
         count ? judge->first_failing(judge->context, cases, count, actual, &symptom) : NONE;
@@ -188,7 +188,7 @@ static void choose_tidiness(Search *search) {
         run_pass(search, &tidy, 1);
         Rewrite rewrite;
         if (generation != search->generation ||
-            (rewrite_draft(search, &tidy, NULL, 0, &rewrite) &&
+            (rewrite_draft(search, &tidy, nullptr, 0, &rewrite) &&
              words_equal(draft_shader(&rewrite.draft)->words,
                          draft_shader(&search->best.draft)->words)))
             return;
@@ -201,7 +201,7 @@ static void run_passes(Search *search, const Pass *const *passes, uint32_t max_p
     struct {
         uint32_t generation, pieces;
         bool could_go_finer;
-    } last[MAX_PASSES] = {0};
+    } last[MAX_PASSES] = {};
     uint32_t pieces = 1;
     for (bool more = true; more && pieces <= max_pieces && !search->stopped;) {
         const uint32_t generation = search->generation;
@@ -226,7 +226,7 @@ static void run_passes(Search *search, const Pass *const *passes, uint32_t max_p
     }
 }
 
-#define PASSES(...) ((const Pass *const[]){__VA_ARGS__, NULL})
+#define PASSES(...) ((const Pass *const[]){__VA_ARGS__, nullptr})
 
 static void reduce_glsl(Search *search) {
     run_passes(
@@ -269,7 +269,7 @@ Case reduce_case(Arena *arena, const Case *original, Symptom symptom, const Judg
     run_passes(&search, PASSES(&pass_drop_steps), NONE);
     for (uint32_t shader = 0; shader < search.best.draft.test_case.shaders.count; shader++) {
         search.best.draft.shader = shader;
-        search.held[0] = search.held[1] = NULL;
+        search.held[0] = search.held[1] = nullptr;
         if (judge->keep_glsl)
             reduce_glsl(&search);
         else

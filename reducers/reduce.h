@@ -26,16 +26,16 @@ typedef struct {
     Profile profile;        // what candidates must keep within
     uint32_t batch;         // how many candidates `first_failing` can try at once
     bool keep_glsl;         // the target reads the GLSL, so the SPIR-V may not be edited
-    const char *all_passes; // the case's passes with -O and the like spelt out, or NULL
+    const char *all_passes; // the case's passes with -O and the like spelt out, or null
     // The first candidate that is defined and has the same bug, or NONE. Each is valid and bound.
-    // Unless `actual` is NULL, a wrong result must be that one.
+    // Unless `actual` is null, a wrong result must be that one.
     uint32_t (*first_failing)(void *context, const Case *candidates, uint32_t count,
                               const uint64_t *actual, Symptom *symptom);
     // Of one lane, or with NONE of all.
     Trace (*trace)(void *context, Arena *arena, const Case *test_case, uint32_t lane);
-    // The first wrong value of a failing case. NULL unless the bug is a wrong value.
+    // The first wrong value of a failing case. null unless the bug is a wrong value.
     Moment (*locate)(void *context, const Case *test_case);
-    // NULL unless the case was generated. `spans` may be NULL.
+    // null unless the case was generated. `spans` may be null.
     bool (*regenerate)(void *context, Arena *arena, const Choices *choices, Case *out,
                        Spans *spans);
     // Called before each batch. False ends the reduction.

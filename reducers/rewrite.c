@@ -36,7 +36,7 @@ static void rename_parents(Rewrite *rewrite) {
                 operands[k] = rewrite->parents[operands[k]];
         editor_replace(rewrite->editor, i, OP_Phi, (Words){operands, phi->operand_count});
     }
-    rewrite->parents = NULL;
+    rewrite->parents = nullptr;
 }
 
 void rewrite_commit(Rewrite *rewrite) {
@@ -53,15 +53,15 @@ void rewrite_commit(Rewrite *rewrite) {
 }
 
 void rewrite_tidy(Rewrite *rewrite, const Module *before, uint32_t tidiness) {
-    own_shader(rewrite)->glsl = NULL;
-    rewrite->draft.test_case.choices = (Choices){0};
+    own_shader(rewrite)->glsl = nullptr;
+    rewrite->draft.test_case.choices = (Choices){};
     rewrite_commit(rewrite);
     if (rewrite->control_changed || tidiness == TIDY_ALL)
         mend_control(rewrite);
-    sweep(rewrite, tidiness & TIDY_DEAD_CODE ? NULL : before);
+    sweep(rewrite, tidiness & TIDY_DEAD_CODE ? nullptr : before);
     if (tidiness & TIDY_BLOCKS) {
         join_blocks(rewrite);
-        sweep(rewrite, tidiness & TIDY_DEAD_CODE ? NULL : before);
+        sweep(rewrite, tidiness & TIDY_DEAD_CODE ? nullptr : before);
     }
     drop_unused_resources(rewrite->arena, &rewrite->draft.test_case);
 }
@@ -75,7 +75,7 @@ Id rewrite_constant(Rewrite *rewrite, const Type *type, const uint64_t *leaves) 
     Id parts[MAX_PORT_LEAVES];
     for (uint32_t i = 0; i < type->count; i++)
         parts[i] = rewrite_constant(rewrite, type_child(type, i),
-                                    leaves ? leaves + type_child_first_leaf(type, i) : NULL);
+                                    leaves ? leaves + type_child_first_leaf(type, i) : nullptr);
     return editor_intern(rewrite->editor, SpvOpConstantComposite, type->id,
                          (Words){parts, type->count});
 }
@@ -97,13 +97,13 @@ void rewrite_set_port(Rewrite *rewrite, Id id, const Port *port) {
         draft->ports = ports;
         draft->port_bound = bound;
     }
-    draft->ports[id] = port ? arena_copy(rewrite->arena, port, sizeof *port) : NULL;
+    draft->ports[id] = port ? arena_copy(rewrite->arena, port, sizeof *port) : nullptr;
 }
 
 // For the lanes that the draft has now: those that were traced, or the first of them for all.
 static const uint64_t *held_values(const Rewrite *rewrite, Id id, const Type *type) {
     const Held *const held = rewrite->held;
-    const uint64_t *const seen = held && id < held->bound ? held->values[id] : NULL;
+    const uint64_t *const seen = held && id < held->bound ? held->values[id] : nullptr;
     const uint32_t lanes = draft_lanes(&rewrite->draft);
     if (seen && held->lanes == lanes)
         return seen;
@@ -117,7 +117,8 @@ static const uint64_t *held_values(const Rewrite *rewrite, Id id, const Type *ty
 
 Id rewrite_input(Rewrite *rewrite, Id value) {
     const Type *const type = rewrite->module->ids[value].type;
-    const uint64_t *const values = type_fits_port(type) ? held_values(rewrite, value, type) : NULL;
+    const uint64_t *const values =
+        type_fits_port(type) ? held_values(rewrite, value, type) : nullptr;
     if (!values || !draft_is_simple(&rewrite->draft))
         return rewrite_constant(rewrite, type, values);
     const Id input = editor_emit(rewrite->editor, OP_Undef, type->id, NO_WORDS);

@@ -9,11 +9,11 @@
 typedef struct {
     Arena *arena;
     const Judge *judge;
-    const Held *held; // NULL unless the pass asked for it
+    const Held *held; // null unless the pass asked for it
     Draft draft;
     const Module *module; // of this stage
     Editor *editor;
-    Id *parents;          // by label: what rewrite_rename_parent was told, or NULL
+    Id *parents;          // by label: what rewrite_rename_parent was told, or null
     bool control_changed; // so blocks, phis and dominance need mending
     Bailout bailout;      // for an edit that leads nowhere
 } Rewrite;
@@ -29,18 +29,18 @@ typedef enum {
 void rewrite_begin(Rewrite *rewrite, Arena *arena, const Draft *draft, const Judge *judge,
                    const Held *held);
 void rewrite_commit(Rewrite *rewrite); // ends a stage
-_Noreturn void rewrite_abandon(Rewrite *rewrite);
+[[noreturn]] void rewrite_abandon(Rewrite *rewrite);
 // Ends the last stage. `before` is the module that the rewrite began with.
 void rewrite_tidy(Rewrite *rewrite, const Module *before, uint32_t tidiness);
 
-// With NULL leaves, every one is 1, which makes no division undefined.
+// With null leaves, every one is 1, which makes no division undefined.
 Id rewrite_constant(Rewrite *rewrite, const Type *type, const uint64_t *leaves);
 // Gives a scalar constant or specialisation constant other bits, where it stands.
 void rewrite_set_constant(Rewrite *rewrite, uint32_t instruction, Scalar scalar, uint64_t bits);
 // Emits an input with what a value held; or in a draft that can have no ports, gives a constant.
 Id rewrite_input(Rewrite *rewrite, Id value);
 void rewrite_to_input(Rewrite *rewrite, uint32_t instruction);    // puts one in its place
-void rewrite_set_port(Rewrite *rewrite, Id id, const Port *port); // NULL for none
+void rewrite_set_port(Rewrite *rewrite, Id id, const Port *port); // null for none
 // Adds an output before an instruction, if the draft can have one.
 void rewrite_observe(Rewrite *rewrite, Id value, uint32_t before);
 // Emits an instruction again at the editor's position, and removes it from its own.

@@ -27,7 +27,7 @@ const char *share_text(Arena *arena, uint64_t checked, uint64_t unchecked) {
 }
 
 const char *time_text(Arena *arena, double time) {
-    struct tm parts = {0};
+    struct tm parts = {};
     char text[64] = "";
     gmtime_r(&(time_t){(time_t)fmin(fmax(time, 0), 0x1p40)}, &parts);
     strftime(text, sizeof text, "%FT%TZ", &parts);
@@ -41,7 +41,7 @@ static void append_option(Arena *arena, Text *text, const char *name, const char
 }
 
 const char *target_options_text(Arena *arena, const TargetRecord *target) {
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < target->via.count; i++)
         append_option(arena, &text, "--via", target->via.items[i]);
     if (!target->via.count || strcmp(target->backend, "ref") != 0 || target->env.count ||
@@ -63,7 +63,7 @@ const char *target_options_text(Arena *arena, const TargetRecord *target) {
 
 const char *totals_text(Arena *arena, const Totals *totals) {
     const Tally *tally = &totals->tally;
-    Text text = {0};
+    Text text = {};
     for (VerdictKind kind = 0; kind < VERDICT_COUNT; kind++)
         if (totals->verdicts[kind] || kind == VERDICT_AGREE)
             text_append(arena, &text, "%s%" PRIu64 " %s", text.count ? ", " : "",

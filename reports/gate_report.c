@@ -22,7 +22,7 @@ static const char *item_message(Arena *arena, const GateItem *item) {
 }
 
 static const char *item_details(Arena *arena, const GateItem *item) {
-    Text text = {0};
+    Text text = {};
     if (item->verdict)
         text_append(arena, &text, "%s", verdict_text(arena, item->verdict));
     if (item->signature)
@@ -55,10 +55,10 @@ static void write_test_case(Arena *arena, FILE *out, const GateItem *item) {
 }
 
 void gate_report_junit(Arena *arena, FILE *out, const GateReport *report) {
-    uint32_t counts[GATE_OUTCOME_COUNT] = {0};
+    uint32_t counts[GATE_OUTCOME_COUNT] = {};
     for (uint32_t i = 0; i < report->items.count; i++)
         counts[report->items.items[i].outcome]++;
-    const uint32_t errors = report->problem != NULL;
+    const uint32_t errors = report->problem != nullptr;
     const char *totals = arena_printf(
         arena, "name=\"shdiff gate\" tests=\"%u\" failures=\"%u\" errors=\"%u\" time=\"%.3f\"",
         report->items.count + errors, counts[GATE_FAILED], errors, report->seconds);
@@ -118,7 +118,7 @@ static void write_details(Arena *arena, FILE *out, const GateReport *report) {
 }
 
 void gate_report_markdown(Arena *arena, FILE *out, const GateReport *report) {
-    uint64_t cases[GATE_OUTCOME_COUNT] = {0};
+    uint64_t cases[GATE_OUTCOME_COUNT] = {};
     for (uint32_t i = 0; i < report->items.count; i++)
         cases[report->items.items[i].outcome] += MAX(report->items.items[i].cases, 1U);
     if (cases[GATE_FAILED])

@@ -21,7 +21,7 @@ typedef struct {
     const char *target;
     uint64_t cases; // how many this item stands for; 0 means 1
     double seconds;
-    // Each of these may be NULL.
+    // Each of these may be null.
     const char *message; // one line; the verdict's summary is used without it
     const Verdict *verdict;
     const char *signature;
@@ -30,9 +30,9 @@ typedef struct {
 
 typedef struct {
     LIST(GateItem) items;
-    const char *candidate, *base; // with their versions; `base` may be NULL, or name a file
+    const char *candidate, *base; // with their versions; `base` may be null, or name a file
     // Why the gate as a whole is no pass though nothing failed, such as "nothing was checked"; or
-    // NULL.
+    // null.
     const char *problem;
     Tally tally;
     double seconds;

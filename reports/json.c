@@ -28,7 +28,7 @@ json_t *text_json(const char *text) {
     if (string)
         return string;
     Arena *arena = arena_create();
-    Text valid = {0};
+    Text valid = {};
     while (*text) {
         const uint32_t size = utf8_character_size(text);
         text_append(arena, &valid, "%.*s", size ? (int)size : 3, size ? text : "\xef\xbf\xbd");

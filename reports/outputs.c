@@ -9,7 +9,7 @@ typedef struct {
     const char *root; // what the paths of a buffer's values start with
     const Layout *layout;
     uint32_t resource, offset, size;
-    const Step *step; // of a stage output; otherwise NULL
+    const Step *step; // of a stage output; otherwise null
     uint32_t lanes, lane_stride;
 } Output;
 
@@ -17,7 +17,7 @@ typedef struct {
     Arena *arena;
     const Case *test_case;
     const Memory *memory;
-    const Cells *cells; // or NULL
+    const Cells *cells; // or null
     LIST(Output) outputs;
     bool *listed; // for each resource
 } Results;
@@ -39,7 +39,7 @@ static const char *builtin_name(SpvBuiltIn builtin) {
     case SpvBuiltInCullDistance: return "gl_CullDistance";
     case SpvBuiltInFragDepth: return "gl_FragDepth";
     case SpvBuiltInSampleMask: return "gl_SampleMask";
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -116,14 +116,14 @@ static const Layout *sequence_layout(Arena *arena, TypeKind kind, const Layout *
                    .leaf_count = count * element->type->leaf_count,
                    .element = element->type};
     Layout *layout = NEW(arena, Layout);
-    *layout = (Layout){type, count * element->size, element->size, element, NULL};
+    *layout = (Layout){type, count * element->size, element->size, element, nullptr};
     return layout;
 }
 
 // An image is its texels' stored channels. A packed texel, or any other memory, is words.
 static const Layout *untyped_layout(Arena *arena, const Resource *resource) {
     const Format *format =
-        resource->kind == RESOURCE_IMAGE ? format_find(resource->image.format) : NULL;
+        resource->kind == RESOURCE_IMAGE ? format_find(resource->image.format) : nullptr;
     Type *type = NEW(arena, Type);
     *type = (Type){.kind = TYPE_SCALAR, .scalar = SCALAR_U32, .count = 1, .leaf_count = 1};
     const uint32_t channels = texel_channel_type(format, &type->scalar) ? format->channel_count : 1;
@@ -287,7 +287,7 @@ static void add_buffer_rows(const Results *results, const Output *output, const 
         const uint32_t count =
             type->kind == TYPE_RUNTIME_ARRAY ? room / MAX(layout->stride, 1U) : type->count;
         for (uint32_t i = 0; i < count; i++) {
-            const char *member = type->kind == TYPE_STRUCT ? type->members[i].name : NULL;
+            const char *member = type->kind == TYPE_STRUCT ? type->members[i].name : nullptr;
             const char *child =
                 member ? arena_printf(results->arena, "%s%s%s", path, *path ? "." : "", member)
                        : arena_printf(results->arena, "%s[%u]", path, i);

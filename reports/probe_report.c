@@ -34,7 +34,7 @@ static const char *name_of(Arena *arena, const ProbedRun *run, uint32_t probe) {
                       &run->probes->list.items[probe]);
 }
 
-// NULL unless this is the first probe of its name; otherwise one list a lane.
+// null unless this is the first probe of its name; otherwise one list a lane.
 static const SeenList *seen_by_name(Arena *arena, const ProbedRun *run, uint32_t first) {
     const char *const name = name_of(arena, run, first);
     const uint32_t lanes = case_lane_count(run->original);
@@ -43,7 +43,7 @@ static const SeenList *seen_by_name(Arena *arena, const ProbedRun *run, uint32_t
         if (strcmp(name_of(arena, run, i), name) != 0)
             continue;
         if (i < first)
-            return NULL;
+            return nullptr;
         for (uint32_t lane = 0; lane < lanes; lane++)
             add_seen(arena, run, &run->probes->list.items[i], lane, &seen[lane]);
     }
@@ -51,7 +51,7 @@ static const SeenList *seen_by_name(Arena *arena, const ProbedRun *run, uint32_t
 }
 
 static const char *format_list(Arena *arena, const SeenList *list) {
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < list->count; i++) {
         const Seen *const seen = &list->items[i];
         text_append(arena, &text, "%s%s", i ? "  " : "",

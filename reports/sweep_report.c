@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 static const char *worst_input_text(Arena *arena, const SweepResult *result) {
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < result->operand_count; i++)
         text_append(arena, &text, "%s%s", i ? ", " : "",
                     scalar_format(arena, result->operand_types[i], result->worst.operands[i]));

@@ -33,7 +33,7 @@ typedef struct {
     Scalar type;
     const char *target, *version;
     VerdictKind verdict;
-    const char *message; // why it did not run, or NULL
+    const char *message; // why it did not run, or null
     uint32_t operand_count;
     Scalar operand_types[SWEEP_MAX_OPERANDS];
     bool exhaustive;

@@ -29,7 +29,7 @@ static bool is_control(const char *text) {
 }
 
 static const char *escape_controls(Arena *arena, const char *text, bool keep_lines) {
-    Text safe = {0};
+    Text safe = {};
     const char *start = text ? text : "", *kept = start;
     for (const char *at = kept; *at;) {
         const uint32_t size = utf8_character_size(at);
@@ -58,7 +58,7 @@ static const char *replace(Arena *arena, const char *text, const char *special,
                            void (*spell)(Arena *arena, Text *out, char character)) {
     if (!text[strcspn(text, special)])
         return text;
-    Text out = {0};
+    Text out = {};
     while (*text) {
         const int plain = (int)strcspn(text, special);
         text_append(arena, &out, "%.*s", plain, text);
@@ -118,7 +118,7 @@ const char *text_shell_word(Arena *arena, const char *word) {
 }
 
 Strings text_split_lines(Arena *arena, const char *text) {
-    Strings lines = {0};
+    Strings lines = {};
     while (text && *text) {
         const size_t length = strcspn(text, "\n");
         LIST_PUSH(arena, &lines, arena_strndup(arena, text, length));
@@ -148,7 +148,7 @@ FILE *text_stream(Arena *arena, Text *text) {
 }
 
 void table_row(Table *table) {
-    LIST_PUSH(table->arena, &table->rows, (Strings){0});
+    LIST_PUSH(table->arena, &table->rows, (Strings){});
 }
 
 void table_cell(Table *table, const char *format, ...) {
@@ -186,7 +186,7 @@ static void print_row(const Table *table, const Strings *row, const int *widths,
 }
 
 void table_print(const Table *table, FILE *out, int indent) {
-    LIST(int) widths = {0};
+    LIST(int) widths = {};
     for (uint32_t i = 0; i < table->rows.count; i++) {
         const Strings *row = &table->rows.items[i];
         for (uint32_t column = 0; column < row->count; column++) {

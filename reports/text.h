@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 // Valid UTF-8 on one line. Control characters, which a terminal would obey, and bytes that are not
-// UTF-8 become such as "\x1b". NULL gives "".
+// UTF-8 become such as "\x1b". null gives "".
 const char *text_printable(Arena *arena, const char *text);
 // The same, but line feeds and tabs stay, and CRLF becomes a line feed.
 const char *text_printable_lines(Arena *arena, const char *text);

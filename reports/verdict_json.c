@@ -63,7 +63,7 @@ static json_t *remarks_json(const Remarks *remarks) {
 static json_t *location_json(Arena *arena, Stage stage, const Location *location) {
     if (!location->instruction && !location->pass && !location->vanishes_when_probed)
         return json_null();
-    const char *operation = location->op == OP_UNKNOWN ? NULL : operations[location->op].name;
+    const char *operation = location->op == OP_UNKNOWN ? nullptr : operations[location->op].name;
     return json_pack(
         "{so so so so so so sb}", "instruction", text_json(location->instruction), "operation",
         text_json(operation), "id", index_json(location->id ? location->id : NONE), "source",

@@ -20,7 +20,7 @@ uint64_t mismatch_ulp(const Mismatch *mismatch);
 // One item of triage's `results`. The caller owns it.
 json_t *verdict_json(Arena *arena, const Verdict *verdict);
 
-// What `shdiff run` shows of one case. With `cells` (one list a resource, or NULL), values that are
+// What `shdiff run` shows of one case. With `cells` (one list a resource, or null), values that are
 // poison show as such, and the text gives ranges.
 void outputs_print(Arena *arena, FILE *out, const Case *test_case, const Memory *memory,
                    const Cells *cells);
@@ -30,7 +30,7 @@ json_t *outputs_json(Arena *arena, const Case *test_case, const Memory *memory, 
 json_t *scalar_json(Scalar scalar, uint64_t bits);
 // The same, for a number that may not be finite.
 json_t *real_json(double value);
-// Any bytes as a JSON string, or null for NULL. What is not UTF-8 becomes U+FFFD.
+// Any bytes as a JSON string, or null for null. What is not UTF-8 becomes U+FFFD.
 json_t *text_json(const char *text);
 // Prints one document and a newline, and releases it.
 void json_print(FILE *out, json_t *document);

@@ -36,7 +36,7 @@ static const char *checked_text(Arena *arena, const Verdict *verdict) {
     const char *total = text_count(arena, tally->checked + tally->unchecked, "value");
     if (tally->unchecked == 0)
         return arena_printf(arena, "%s checked", total);
-    Text text = {0};
+    Text text = {};
     text_append(arena, &text, "%" PRIu64 " of %s checked", tally->checked, total);
     if (tally->unchecked_floats && tally->checked_floats != tally->checked)
         text_append(arena, &text, " (floats: %" PRIu64 " of %" PRIu64 ")", tally->checked_floats,
@@ -67,7 +67,7 @@ static void print_line(const Printer *printer, const char *label, const char *te
         fprintf(printer->out, "  %-18s  %s\n", label, text_printable(printer->arena, text));
 }
 
-// Leaves out the parts that are NULL.
+// Leaves out the parts that are null.
 static const char *joined(Arena *arena, const char *first, const char *between,
                           const char *second) {
     if (first && second)
@@ -96,7 +96,7 @@ static void print_lanes(const Printer *printer, Stage stage, const Mismatches *l
                         uint64_t total) {
     if (lanes->count == 0)
         return;
-    const bool by_operands = lanes->items[0].operands != NULL;
+    const bool by_operands = lanes->items[0].operands != nullptr;
     Table table = {.arena = printer->arena, .right_aligned = 1};
     table_row(&table);
     table_cell(&table, "lane");
@@ -120,10 +120,10 @@ static void print_lanes(const Printer *printer, Stage stage, const Mismatches *l
 
 // The different places, without their indices: "color.r, result[].x".
 static const char *places_text(Arena *arena, const Mismatches *mismatches) {
-    Text text = {0};
-    Strings seen = {0};
+    Text text = {};
+    Strings seen = {};
     for (uint32_t i = 0; i < mismatches->count && seen.count < SHOWN_LANES; i++) {
-        Text place = {0};
+        Text place = {};
         bool in_index = false;
         for (const char *at = mismatches->items[i].place; at && *at; at++) {
             in_index = in_index && *at != ']';
@@ -139,7 +139,7 @@ static const char *places_text(Arena *arena, const Mismatches *mismatches) {
         text_append(arena, &text, "%s%s", seen.count ? ", " : "", text_string(&place));
         LIST_PUSH(arena, &seen, text_string(&place));
     }
-    return seen.count ? text_string(&text) : NULL;
+    return seen.count ? text_string(&text) : nullptr;
 }
 
 static void print_fault(const Printer *printer, const Verdict *verdict) {
@@ -180,12 +180,12 @@ static void print_remarks(const Printer *printer, const char *label, const Remar
 
 static void print_blocks_not_run(const Printer *printer, const Verdict *verdict) {
     const uint32_t count = verdict->blocks_not_run.count;
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < count && i < SHOWN_BLOCKS; i++)
         text_append(printer->arena, &text, "%s%s", i ? ", " : "", verdict->blocks_not_run.items[i]);
     if (count > SHOWN_BLOCKS)
         text_append(printer->arena, &text, " and %u more", count - SHOWN_BLOCKS);
-    print_line(printer, "never ran", count ? text_string(&text) : NULL);
+    print_line(printer, "never ran", count ? text_string(&text) : nullptr);
 }
 
 static void print_log_end(const Printer *printer, const char *log) {
@@ -248,7 +248,7 @@ void verdict_print(Arena *arena, FILE *out, const Verdict *verdict) {
 }
 
 const char *verdict_text(Arena *arena, const Verdict *verdict) {
-    Text text = {0};
+    Text text = {};
     FILE *stream = text_stream(arena, &text);
     verdict_print(arena, stream, verdict);
     fclose(stream);

@@ -89,7 +89,7 @@ static bool run_case(Backend *backend, Arena *arena, const Case *test_case,
             return false;
         fastest = MIN(fastest, run.run_seconds);
     }
-    *observation = (Observation){.memory = options->compile_only ? NULL : run.space.memory,
+    *observation = (Observation){.memory = options->compile_only ? nullptr : run.space.memory,
                                  .compile_seconds = run.compile_seconds,
                                  .run_seconds = fastest};
     return true;
@@ -112,7 +112,7 @@ static const InstructionSet *choose_set(const char *name, Error *error) {
             return set;
         if (name && strcmp(name, set->name) == 0) {
             error_set(error, ERROR_INPUT, "this processor cannot run jit:%s", name);
-            return NULL;
+            return nullptr;
         }
     }
     if (name)
@@ -121,13 +121,13 @@ static const InstructionSet *choose_set(const char *name, Error *error) {
     else
         error_set(error, ERROR_INPUT,
                   "the JIT needs an x86-64 processor with AVX2; choose another backend with -b");
-    return NULL;
+    return nullptr;
 }
 
 static Backend *open_jit(Arena *arena, const char *argument, Error *error) {
     const InstructionSet *set = choose_set(argument, error);
     if (!set)
-        return NULL;
+        return nullptr;
     Jit *jit = NEW(arena, Jit);
     *jit = (Jit){.backend = {.name = arena_printf(arena, "jit:%s", set->name),
                              .version = SHDIFF_VERSION,

@@ -197,19 +197,19 @@ static Backend *open_backend(Arena *arena, const char *path, Error *error) {
     if (!path || !*path) {
         error_set(error, ERROR_INPUT,
                   "name the file that `shdiff run --save` wrote: recorded:FILE");
-        return NULL;
+        return nullptr;
     }
     if (!file_read(arena, path, &text, error))
-        return NULL;
+        return nullptr;
     RecordedBackend *recorded = NEW(arena, RecordedBackend);
     *recorded =
         (RecordedBackend){.base = {.run = run, .close = close_backend},
                           .path = path,
-                          .document = json_loadb((const char *)text.data, text.size, 0, NULL)};
+                          .document = json_loadb((const char *)text.data, text.size, 0, nullptr)};
     if (read_document(arena, recorded, error))
         return &recorded->base;
     json_decref(recorded->document);
-    return NULL;
+    return nullptr;
 }
 
 const BackendKind backend_kind_recorded = {.name = "recorded", .open = open_backend};

@@ -6,12 +6,12 @@
 
 static bool run(Backend *backend, Arena *arena, const Case *test_case, const RunOptions *options,
                 Observation *observation, Error *error) {
-    *observation = (Observation){0};
+    *observation = (Observation){};
     if (options->compile_only)
         return true;
     const ReferenceOptions reference = {.profile = &backend->profile};
     Prediction prediction;
-    Arena *const scratch = options->repeats ? arena_create() : NULL;
+    Arena *const scratch = options->repeats ? arena_create() : nullptr;
     bool ran = true;
     for (uint32_t i = 0; ran && i <= options->repeats; i++) {
         if (scratch)
@@ -44,7 +44,7 @@ static Backend *open_reference(Arena *arena, const char *argument, Error *error)
     if (*end || size < 4 || size > 64 || (size & (size - 1))) {
         error_set(error, ERROR_INPUT, "ref:%s: the subgroup size must be 4, 8, 16, 32 or 64",
                   argument);
-        return NULL;
+        return nullptr;
     }
     backend->name = arena_printf(arena, "ref:%lu", size);
     backend->profile.subgroup_size = (uint32_t)size;

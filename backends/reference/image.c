@@ -9,7 +9,7 @@
 static void combine_handles(Wave *wave) {
     const Column *images = wave_operand(wave, 0)[0];
     const Column *samplers =
-        wave->instruction->op == OP_SampledImage ? wave_operand(wave, 1)[0] : NULL;
+        wave->instruction->op == OP_SampledImage ? wave_operand(wave, 1)[0] : nullptr;
     Column *handles = wave->machine->results[0] = column_new(wave->pool, SCALAR_U64);
     FOR_LANES (lane, wave->active) {
         const uint32_t sampler = samplers ? handle_sampler(samplers->nominal.bits[lane]) : NONE;
@@ -49,7 +49,7 @@ static Texel answer(const Access *access, const ImageOperands *operands) {
 
 static void query(Wave *wave) {
     const ImageOperands operands = image_operands(wave);
-    Access access = {0};
+    Access access = {};
     image_begin_result(wave);
     FOR_LANES (lane, wave->active) {
         Cause doubt;

@@ -85,8 +85,8 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
     static const char *const glsl_names[] = {
         [STAGE_COMPUTE] = "in.comp", [STAGE_VERTEX] = "in.vert", [STAGE_FRAGMENT] = "in.frag"};
     const Shader *shader = request->shader;
-    *translation = (Translation){0};
-    ProcessFile files[3] = {{"out.spv", "{out}", true, {0}}, module_file(shader->words)};
+    *translation = (Translation){};
+    ProcessFile files[3] = {{"out.spv", "{out}", true, {}}, module_file(shader->words)};
     ProcessRequest process = {.files = files, .file_count = 2, .timeout = request->timeout};
     if (translator->reads_glsl) {
         if (!shader->glsl)
@@ -102,7 +102,7 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
                            &process.words, error) ||
         !process_run(arena, &process, &result, error))
         return false;
-    translation->log = *result.log ? result.log : NULL;
+    translation->log = *result.log ? result.log : nullptr;
     if (!ended_in_order(arena, &result, request->timeout, error))
         return false;
     if (result.exit_code != 0)
@@ -155,12 +155,12 @@ static const char *command_version(Arena *arena, Strings words) {
 Translator *command_open(Arena *arena, const char *description, Error *error) {
     CommandTranslator *command = NEW(arena, CommandTranslator);
     if (!process_parse(arena, description, &command->words, error))
-        return NULL;
+        return nullptr;
     const bool reads_glsl = strstr(description, "{glsl}");
     if ((!reads_glsl && !strstr(description, "{in}")) || !strstr(description, "{out}")) {
         error_set(error, ERROR_INPUT, "a translator needs {in} or {glsl}, and {out}: %s",
                   description);
-        return NULL;
+        return nullptr;
     }
     command->base = (Translator){
         .version = command_version(arena, command->words),

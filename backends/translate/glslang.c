@@ -14,7 +14,7 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
     const GlslOptions options = {
         .stage = shader->stage,
         .version = version ? version : MAX(shader->module->version, SPIRV_VERSION(1, 3))};
-    *translation = (Translation){0};
+    *translation = (Translation){};
     if (!shader->glsl)
         return fail(error, ERROR_UNSUPPORTED, "glslang reads GLSL, and this shader has none");
     return glsl_compile(arena, shader->glsl, &options, &translation->words, error);
@@ -40,7 +40,7 @@ Translator *linked_glslang_open(Arena *arena, Strings options, Error *error) {
         error_set(error, ERROR_INPUT,
                   "the linked glslang takes only -V and --target-env vulkan1.0 to 1.3, not %s",
                   options.items[i]);
-        return NULL;
+        return nullptr;
     }
     glslang->base =
         (Translator){.version = arena_printf(arena, "glslang %s", glsl_compiler_version()),

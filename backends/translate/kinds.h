@@ -21,7 +21,7 @@ bool passes_substitute(Arena *arena, Strings words, const char *passes, Strings 
 // Fails with the line of a tool's log that gives its reason: as ERROR_UNSUPPORTED if the tool says
 // that it lacks a feature, otherwise as ERROR_REJECTED. `fallback` stands in for an empty log.
 bool refusal_from_log(Arena *arena, const char *log, const char *fallback, Error *error);
-const char *log_error_line(Arena *arena, const char *log); // or NULL if it is blank
+const char *log_error_line(Arena *arena, const char *log); // or null if it is blank
 
 // What a shader can use and still be said in GLSL.
 Profile glsl_profile(bool es);

@@ -6,7 +6,7 @@ enum { LONGEST_LIST = 12 };
 
 typedef struct {
     const char *flag;
-    const char *after;  // a pass without which it refuses or does nothing; or NULL
+    const char *after;  // a pass without which it refuses or does nothing; or null
     uint32_t low, high; // the range of its argument, if `high` is not 0
 } Pass;
 
@@ -87,7 +87,7 @@ static bool lists_pass(Strings flags, const char *flag) {
 
 // Names are separated by commas or blanks, and their dashes are optional.
 static Strings parse_flags(Arena *arena, const char *list) {
-    Strings flags = {0};
+    Strings flags = {};
     char *rest = arena_strdup(arena, list);
     for (const char *name; (name = strsep(&rest, ", \t\n"));) {
         name += strspn(name, "-");
@@ -122,10 +122,10 @@ static void append_recipe(Arena *arena, Text *text, const char *recipe, Strings 
 
 const char *passes_expand(Arena *arena, const char *passes) {
     const Strings flags = parse_flags(arena, passes ? passes : "-O");
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < flags.count; i++) {
         if (is_recipe(flags.items[i]))
-            append_recipe(arena, &text, flags.items[i], (Strings){0});
+            append_recipe(arena, &text, flags.items[i], (Strings){});
         else
             append_flag(arena, &text, flags.items[i]);
     }
@@ -147,7 +147,7 @@ static bool tool_knows(Arena *arena, const char *help, const Pass *pass) {
 }
 
 static Pass named_pass(const char *flag) {
-    Pass pass = {0};
+    Pass pass = {};
     for (size_t i = 0; i < COUNT_OF(safe_passes); i++)
         if (same_pass(safe_passes[i].flag, flag))
             pass = safe_passes[i];
@@ -162,7 +162,7 @@ static void pool_add(Arena *arena, PassPool *pool, const char *help, Pass pass) 
         return;
     if (pass.after && (lists_pass(pool->skipped, pass.after) ||
                        !tool_knows(arena, help, &(Pass){.flag = pass.after})))
-        pass.after = NULL;
+        pass.after = nullptr;
     if (is_recipe(pass.flag))
         LIST_PUSH(arena, &pool->recipes, pass);
     else
@@ -203,12 +203,13 @@ const PassPool *pass_pool_create(Arena *arena, const char *description, const ch
     bool names_passes = false;
     for (size_t i = 0; i < COUNT_OF(safe_passes); i++)
         names_passes |= !is_recipe(safe_passes[i].flag) && strstr(help, safe_passes[i].flag);
-    return fill_pool(arena, pool, names_passes ? help : "", parse_flags(arena, only), error) ? pool
-                                                                                             : NULL;
+    return fill_pool(arena, pool, names_passes ? help : "", parse_flags(arena, only), error)
+               ? pool
+               : nullptr;
 }
 
 static Passes passes_in_both(Arena *arena, Passes first, Passes second) {
-    Passes both = {0};
+    Passes both = {};
     for (uint32_t i = 0; i < first.count; i++)
         for (uint32_t j = 0; j < second.count; j++)
             if (strcmp(first.items[i].flag, second.items[j].flag) == 0)
@@ -244,7 +245,7 @@ static void draw_single(Arena *arena, const PassPool *pool, Random *random, Text
 }
 
 const char *pass_pool_draw(Arena *arena, const PassPool *pool, Random *random) {
-    Text text = {0};
+    Text text = {};
     const uint32_t shape = random_below(random, 8);
     const bool has_recipes = pool->recipes.count > 0;
     if (pool->singles.count == 0 || (has_recipes && shape < 2)) {
@@ -271,13 +272,13 @@ static bool is_plain_flag(const char *flag) {
 bool passes_substitute(Arena *arena, Strings words, const char *passes, Strings *out,
                        Error *error) {
     const Strings flags = parse_flags(arena, passes ? passes : "-O");
-    Text joined = {0};
+    Text joined = {};
     for (uint32_t i = 0; i < flags.count; i++) {
         if (!is_plain_flag(flags.items[i]))
             return fail(error, ERROR_INPUT, "%s is not a pass", flags.items[i]);
         append_flag(arena, &joined, flags.items[i]);
     }
-    *out = (Strings){0};
+    *out = (Strings){};
     for (uint32_t i = 0; i < words.count; i++) {
         if (strcmp(words.items[i], "{passes}") != 0)
             LIST_PUSH(arena, out,

@@ -30,7 +30,7 @@ const char *log_error_line(Arena *arena, const char *log) {
     const char *at = strcasestr(log, "error");
     if (!at)
         at = log + strspn(log, " \t\r\n");
-    return *at ? line_around(arena, log, at) : NULL;
+    return *at ? line_around(arena, log, at) : nullptr;
 }
 
 bool refusal_from_log(Arena *arena, const char *log, const char *fallback, Error *error) {

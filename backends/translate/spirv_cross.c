@@ -48,7 +48,7 @@ static bool decompile(const LinkedCross *cross, spvc_context context, const Shad
 
 static bool translate(Translator *translator, Arena *arena, const TranslateRequest *request,
                       Translation *translation, Error *error) {
-    *translation = (Translation){0};
+    *translation = (Translation){};
     spvc_context context;
     if (spvc_context_create(&context) != SPVC_SUCCESS)
         return fail(error, ERROR_INPUT, "SPIRV-Cross did not start");
@@ -85,7 +85,7 @@ Translator *linked_spirv_cross_open(Arena *arena, Strings options, Error *error)
         if (!parse_option(arena, cross, options, &i)) {
             error_set(error, ERROR_INPUT, "the linked spirv-cross does not take %s",
                       options.items[i]);
-            return NULL;
+            return nullptr;
         }
     }
     if (!cross->version)

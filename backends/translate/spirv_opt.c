@@ -29,7 +29,7 @@ static void keep_module(void *context, const uint32_t *words, size_t count) {
 static bool translate(Translator *translator, Arena *arena, const TranslateRequest *request,
                       Translation *translation, Error *error) {
     Strings flags;
-    *translation = (Translation){0};
+    *translation = (Translation){};
     if (!passes_substitute(arena, ((LinkedOptimiser *)translator)->flags, request->passes, &flags,
                            error))
         return false;
@@ -44,7 +44,7 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
         .on_module = keep_module,
     });
     const char *log = text_string(&output.log);
-    *translation = (Translation){output.words, *log ? log : NULL};
+    *translation = (Translation){output.words, *log ? log : nullptr};
     if (outcome == OPTIMISER_BAD_FLAG)
         return fail(error, ERROR_UNSUPPORTED, "the linked spirv-opt does not take %s",
                     request->passes);
@@ -64,7 +64,7 @@ Translator *linked_spirv_opt_open(Arena *arena, Strings options, Error *error) {
             optimiser->base.takes_passes = true;
         } else if (!linked_spirv_opt_knows(flag)) {
             error_set(error, ERROR_INPUT, "the linked spirv-opt has no pass %s", flag);
-            return NULL;
+            return nullptr;
         }
         LIST_PUSH(arena, &optimiser->flags, flag);
     }

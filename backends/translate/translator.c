@@ -27,20 +27,20 @@ static Translator *find_registered(const char *description) {
     for (size_t i = 0; i < registered_count; i++)
         if (strcmp(registered[i]->name, description) == 0)
             return registered[i];
-    return NULL;
+    return nullptr;
 }
 
 // A library's name, perhaps with options, but with no file for a command to work on.
 static const Linked *find_linked(const char *description) {
     if (strstr(description, "{in}") || strstr(description, "{glsl}") ||
         strstr(description, "{out}"))
-        return NULL;
+        return nullptr;
     const char *name = description + strspn(description, " \t");
     const size_t length = strcspn(name, " \t");
     for (size_t i = 0; i < COUNT_OF(linked); i++)
         if (strlen(linked[i].name) == length && memcmp(linked[i].name, name, length) == 0)
             return &linked[i];
-    return NULL;
+    return nullptr;
 }
 
 bool translator_is_linked(const char *description) {

@@ -8,13 +8,13 @@
 
 typedef struct {
     const Shader *shader;
-    const char *passes; // for {passes}, separated by spaces; NULL means -O
+    const char *passes; // for {passes}, separated by spaces; null means -O
     double timeout;     // seconds
 } TranslateRequest;
 
 typedef struct {
     Words words;     // not validated
-    const char *log; // what the tool printed, capped, on failure too; or NULL
+    const char *log; // what the tool printed, capped, on failure too; or null
 } Translation;
 
 typedef struct Translator Translator;
@@ -28,7 +28,7 @@ struct Translator {
     // beyond it; INVALID if its output is no module; INPUT if it cannot be started.
     bool (*translate)(Translator *translator, Arena *arena, const TranslateRequest *request,
                       Translation *translation, Error *error);
-    void (*close)(Translator *translator); // may be NULL
+    void (*close)(Translator *translator); // may be null
 };
 
 // `description` is the value of --via. The arena outlives the translator.
@@ -41,7 +41,7 @@ void translator_register(Translator *translator);
 
 // The spirv-opt flags that {passes} may become for one tool.
 typedef struct PassPool PassPool;
-// `only` and `skip` are the values of --passes and --skip-passes, or NULL.
+// `only` and `skip` are the values of --passes and --skip-passes, or null.
 const PassPool *pass_pool_create(Arena *arena, const char *description, const char *only,
                                  const char *skip, Error *error);
 // The passes of the first that the second has too; or the first, if they share none.

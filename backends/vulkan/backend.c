@@ -55,7 +55,7 @@ static bool run(Backend *backend, Arena *arena, const Case *test_case, const Run
         return fail(error, ERROR_INPUT,
                     "under RADV_FORCE_FAMILY the device runs nothing; add --compile-only");
     *observation =
-        (Observation){.memory = options->compile_only ? NULL : memory_create(arena, test_case)};
+        (Observation){.memory = options->compile_only ? nullptr : memory_create(arena, test_case)};
     for (uint32_t i = 0; i < test_case->steps.count; i++)
         if (!run_step(device, arena, test_case, &test_case->steps.items[i], options, observation,
                       error))
@@ -70,7 +70,7 @@ static void close_backend(Backend *backend) {
 static Backend *open_backend(Arena *arena, const char *argument, Error *error) {
     VulkanBackend *backend = NEW(arena, VulkanBackend);
     if (!device_open(arena, argument, &backend->device, error))
-        return NULL;
+        return nullptr;
     backend->base = (Backend){
         .name = device_name(arena, &backend->device.properties.core.properties),
         .version = device_version(arena, &backend->device),

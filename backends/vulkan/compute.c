@@ -30,7 +30,7 @@ static void pin_subgroup_size(const Job *job, VkPipelineShaderStageCreateInfo *s
             (uint64_t)size * v13->maxComputeWorkgroupSubgroups)
         return;
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, NULL, size};
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, size};
     stage->pNext = arena_copy(job->arena, &required, sizeof required);
     if (local_size[0] % size == 0)
         stage->flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
@@ -46,7 +46,7 @@ void run_compute(Job *job) {
         .layout = descriptors.layout,
     };
     pin_subgroup_size(job, &info.stage);
-    const VkPipeline pipeline = pipeline_create(job, &info, NULL);
+    const VkPipeline pipeline = pipeline_create(job, &info, nullptr);
     if (job->options->compile_only)
         return;
 

@@ -67,7 +67,7 @@ static void add_variable(Job *job, Descriptors *descriptors, const Variable *var
 Descriptors descriptors_find(Job *job, VkShaderStageFlags stages) {
     const EntryPoint *entry = job->shader->entry_point;
     Descriptors descriptors = {.stages = stages};
-    const uint8_t *uses = NULL;
+    const uint8_t *uses = nullptr;
     for (uint32_t i = 0; i < entry->variables.count; i++) {
         const Variable *variable = entry->variables.items[i];
         if (variable->kind == VARIABLE_PUSH_CONSTANTS)
@@ -136,7 +136,7 @@ static VkDescriptorSetLayout create_set_layout(Job *job, const Descriptors *desc
                 descriptor->type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT
                     ? VK_SHADER_STAGE_FRAGMENT_BIT
                     : descriptors->stages,
-                NULL};
+                nullptr};
     }
     VkDescriptorSetLayout layout;
     JOB_CREATE(job, DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT, &info, &layout);
@@ -240,7 +240,7 @@ static void write_element(Job *job, VkDescriptorSet set, const Descriptor *descr
                                         .pImageInfo = &image,
                                         .pBufferInfo = &buffer,
                                         .pTexelBufferView = &texels};
-    job->vk->UpdateDescriptorSets(job->handle, 1, &write, 0, NULL);
+    job->vk->UpdateDescriptorSets(job->handle, 1, &write, 0, nullptr);
 }
 
 static VkDescriptorSet *allocate_sets(Job *job, const Descriptors *descriptors) {
@@ -294,5 +294,5 @@ void descriptors_bind(Job *job, const Descriptors *descriptors, Phase phase) {
         job_commands(job, phase),
         descriptors->stages == VK_SHADER_STAGE_COMPUTE_BIT ? VK_PIPELINE_BIND_POINT_COMPUTE
                                                            : VK_PIPELINE_BIND_POINT_GRAPHICS,
-        descriptors->layout, 0, descriptors->set_count, descriptors->sets, 0, NULL);
+        descriptors->layout, 0, descriptors->set_count, descriptors->sets, 0, nullptr);
 }

@@ -16,7 +16,7 @@ static bool query_properties(Device *device, Error *error) {
     properties->v13.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES;
     properties->core.pNext = &properties->v11;
     properties->v11.pNext = &properties->v12;
-    properties->v12.pNext = version >= VK_API_VERSION_1_3 ? &properties->v13 : NULL;
+    properties->v12.pNext = version >= VK_API_VERSION_1_3 ? &properties->v13 : nullptr;
     device->vk.GetPhysicalDeviceProperties2(device->physical, &properties->core);
     device->vk.GetPhysicalDeviceMemoryProperties(device->physical, &properties->memory);
     device->limits = &properties->core.properties.limits;
@@ -49,13 +49,14 @@ static bool create_device(Arena *arena, Device *device, Error *error) {
         .enabledExtensionCount = device->features.extension_names.count,
         .ppEnabledExtensionNames = device->features.extension_names.items,
     };
-    const VkResult result = device->vk.CreateDevice(device->physical, &info, NULL, &device->handle);
+    const VkResult result =
+        device->vk.CreateDevice(device->physical, &info, nullptr, &device->handle);
     return result == VK_SUCCESS ||
            fail(error, ERROR_INPUT, "cannot open %s (%s)", name, result_name(arena, result));
 }
 
 bool device_open(Arena *arena, const char *argument, Device *device, Error *error) {
-    *device = (Device){0};
+    *device = (Device){};
     if (!instance_open(arena, argument, &device->vk, &device->physical, error))
         return false;
     if (query_properties(device, error)) {
@@ -63,7 +64,7 @@ bool device_open(Arena *arena, const char *argument, Device *device, Error *erro
         if (create_device(arena, device, error))
             return true;
     }
-    device->vk.DestroyInstance(device->vk.instance, NULL);
+    device->vk.DestroyInstance(device->vk.instance, nullptr);
     return false;
 }
 
@@ -71,12 +72,12 @@ void device_close(Device *device) {
     if (device->lost)
         return;
     const Vulkan *vk = &device->vk;
-    vk->DestroyBuffer(device->handle, device->scratch.buffer, NULL);
-    vk->FreeMemory(device->handle, device->scratch.memory, NULL);
-    vk->DestroyFence(device->handle, device->fence, NULL);
-    vk->DestroyCommandPool(device->handle, device->pool, NULL);
-    vk->DestroyDevice(device->handle, NULL);
-    vk->DestroyInstance(vk->instance, NULL);
+    vk->DestroyBuffer(device->handle, device->scratch.buffer, nullptr);
+    vk->FreeMemory(device->handle, device->scratch.memory, nullptr);
+    vk->DestroyFence(device->handle, device->fence, nullptr);
+    vk->DestroyCommandPool(device->handle, device->pool, nullptr);
+    vk->DestroyDevice(device->handle, nullptr);
+    vk->DestroyInstance(vk->instance, nullptr);
 }
 
 const char *device_version(Arena *arena, const Device *device) {

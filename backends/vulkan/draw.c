@@ -44,7 +44,7 @@ typedef struct {
 typedef LIST(InputAttachment) InputAttachments;
 
 static InputAttachments find_input_attachments(Job *job, const Draw *draw) {
-    InputAttachments inputs = {0};
+    InputAttachments inputs = {};
     for (uint32_t i = 0; i < draw->descriptors.list.count; i++) {
         const Descriptor *descriptor = &draw->descriptors.list.items[i];
         if (descriptor->type != VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT)
@@ -102,7 +102,7 @@ static bool reads_view_index(const Job *job) {
 
 // The attachments are the colours, the stencil, then the inputs.
 static void create_render_pass(Job *job, Draw *draw) {
-    Attachments attachments = {0};
+    Attachments attachments = {};
     VkAttachmentReference *colours = unused_references(job, draw->colour_count), stencil;
     VkSubpassDescription subpass = {.colorAttachmentCount = draw->colour_count,
                                     .pColorAttachments = colours};
@@ -134,7 +134,7 @@ static void create_render_pass(Job *job, Draw *draw) {
                                                  .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT};
     const VkRenderPassCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
-        .pNext = reads_view_index(job) ? &multiview : NULL,
+        .pNext = reads_view_index(job) ? &multiview : nullptr,
         .attachmentCount = attachments.count,
         .pAttachments = attachments.items,
         .subpassCount = 1,
@@ -172,7 +172,7 @@ static void create_pipeline(Job *job, Draw *draw) {
         .stencilTestEnable = VK_TRUE,
         .front = mark_kept,
         .back = mark_kept};
-    VkPipelineColorBlendAttachmentState writes[MOST_COLOURS] = {0};
+    VkPipelineColorBlendAttachmentState writes[MOST_COLOURS] = {};
     for (uint32_t i = 0; i < draw->colour_count; i++)
         writes[i].colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
                                    VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT;
@@ -195,7 +195,7 @@ static void create_pipeline(Job *job, Draw *draw) {
         .layout = draw->descriptors.layout,
         .renderPass = draw->render_pass,
     };
-    draw->pipeline = pipeline_create(job, NULL, &info);
+    draw->pipeline = pipeline_create(job, nullptr, &info);
 }
 
 void draw_compile(Job *job, Draw *draw) {
@@ -221,8 +221,8 @@ static VkImageView create_attachment(Job *job, const Draw *draw, VkFormat format
                                                        : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT));
     const VkImageAspectFlags aspect =
         is_stencil ? VK_IMAGE_ASPECT_STENCIL_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
-    *pixels =
-        job_slice(job, NULL, (size_t)draw->width * draw->height * (is_stencil ? 1 : COLOUR_BYTES));
+    *pixels = job_slice(job, nullptr,
+                        (size_t)draw->width * draw->height * (is_stencil ? 1 : COLOUR_BYTES));
     const VkBufferImageCopy region = {.bufferOffset = pixels->offset,
                                       .imageSubresource = {aspect, 0, draw->layers - 1, 1},
                                       .imageExtent = {draw->width, draw->height, 1}};
@@ -237,7 +237,7 @@ void draw_begin(Job *job, Draw *draw) {
     buffers_link_addresses(job);
     descriptors_fill(job, &draw->descriptors);
 
-    LIST(VkImageView) views = {0};
+    LIST(VkImageView) views = {};
     for (uint32_t i = 0; i < draw->colour_count; i++)
         if (draw->colours[i])
             LIST_PUSH(job->arena, &views,

@@ -11,7 +11,7 @@ typedef struct {
 static Outputs plan_outputs(Job *job, Draw *draw) {
     const Shader *shader = job->shader;
     const StageLeaves leaves = stage_output_leaves(job->arena, shader);
-    Outputs outputs = {0};
+    Outputs outputs = {};
     for (uint32_t i = 0; i < leaves.count; i++) {
         const StageLeaf *leaf = &leaves.items[i];
         const bool is_second_source =
@@ -115,7 +115,7 @@ void run_fragments(Job *job) {
         descriptors_add(job, &draw.descriptors, binding + 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
         words = stage_capture(job->arena, shader, job->step, outputs.captured, binding + 1);
     }
-    draw.stages[0] = pipeline_stage(job, feed.vertex_shader, NULL, VK_SHADER_STAGE_VERTEX_BIT);
+    draw.stages[0] = pipeline_stage(job, feed.vertex_shader, nullptr, VK_SHADER_STAGE_VERTEX_BIT);
     draw.stages[1] = pipeline_stage(job, words, shader, VK_SHADER_STAGE_FRAGMENT_BIT);
     draw_compile(job, &draw);
     if (job->options->compile_only)
@@ -124,10 +124,11 @@ void run_fragments(Job *job) {
     job_begin_commands(job);
     Descriptor *added = &draw.descriptors.list.items[first_added];
     added[0].slice = job_slice(job, feed.buffer.data, feed.buffer.size);
-    Slice captured = {0};
+    Slice captured = {};
     if (outputs.captures)
-        captured = added[1].slice = job_slice(
-            job, NULL, (size_t)draw.width * draw.height * shader->entry_point->output_record_size);
+        captured = added[1].slice =
+            job_slice(job, nullptr,
+                      (size_t)draw.width * draw.height * shader->entry_point->output_record_size);
     draw_begin(job, &draw);
     job->vk->CmdDraw(job_commands(job, PHASE_WORK), feed.vertex_count, feed.instance_count, 0, 0);
     draw_finish(job);

@@ -120,7 +120,7 @@ static void upload(Job *job, uint32_t resource) {
         .subresourceRange = whole(aspect_of(shape->format)),
     };
     job->vk->CmdPipelineBarrier(job_commands(job, PHASE_UPLOAD), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1,
+                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
                                 &to_general);
     copy_levels(job, resource, PHASE_UPLOAD);
     if (placed->usage & VK_IMAGE_USAGE_STORAGE_BIT)

@@ -63,7 +63,7 @@ const char *device_name(Arena *arena, const VkPhysicalDeviceProperties *properti
 static VkResult create_instance(Arena *arena, PFN_vkCreateInstance create, const char *manifest,
                                 VkInstance *instance) {
     static const char *const variables[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
-    const char *before[COUNT_OF(variables)] = {0};
+    const char *before[COUNT_OF(variables)] = {};
     for (size_t i = 0; manifest && i < COUNT_OF(variables); i++) {
         before[i] = arena_strdup(arena, getenv(variables[i]));
         setenv(variables[i], manifest, true);
@@ -73,7 +73,7 @@ static VkResult create_instance(Arena *arena, PFN_vkCreateInstance create, const
                                            .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                        .pApplicationInfo = &application};
-    const VkResult result = create(&info, NULL, instance);
+    const VkResult result = create(&info, nullptr, instance);
     for (size_t i = 0; manifest && i < COUNT_OF(variables); i++) {
         if (before[i])
             setenv(variables[i], before[i], true);
@@ -91,8 +91,9 @@ static bool load(Arena *arena, const char *manifest, Vulkan *vulkan, Error *erro
     if (!loader)
         return fail(error, ERROR_INPUT, "no Vulkan loader (libvulkan.so.1) is installed");
     const PFN_vkGetInstanceProcAddr find = dlsym(loader, "vkGetInstanceProcAddr");
-    const VkResult result = create_instance(
-        arena, (PFN_vkCreateInstance)find(NULL, "vkCreateInstance"), manifest, &vulkan->instance);
+    const VkResult result =
+        create_instance(arena, (PFN_vkCreateInstance)find(nullptr, "vkCreateInstance"), manifest,
+                        &vulkan->instance);
     if (result != VK_SUCCESS)
         return fail(error, ERROR_INPUT, "%s%s (%s)",
                     manifest ? "cannot load the driver of " : "no Vulkan driver can be loaded",
@@ -116,7 +117,7 @@ static Candidates list_devices(Arena *arena, const Vulkan *vulkan) {
     uint32_t count = MOST_DEVICES;
     if (vulkan->EnumeratePhysicalDevices(vulkan->instance, &count, handles) < 0)
         count = 0;
-    Candidates devices = {0};
+    Candidates devices = {};
     for (uint32_t i = 0; i < count; i++) {
         Candidate device = {.handle = handles[i]};
         vulkan->GetPhysicalDeviceProperties(handles[i], &device.properties);
@@ -133,7 +134,7 @@ static Candidates list_devices(Arena *arena, const Vulkan *vulkan) {
 }
 
 static const char *join_names(Arena *arena, Candidates devices) {
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < devices.count; i++)
         text_append(arena, &text, "%s%s", i ? ", " : "", devices.items[i].name);
     return devices.count ? text_string(&text) : "none";
@@ -152,7 +153,7 @@ static bool choose(Arena *arena, Candidates devices, const char *part, VkPhysica
                    Error *error) {
     if (devices.count == 0)
         return fail(error, ERROR_INPUT, "no Vulkan driver offers a device");
-    Candidates matches = {0};
+    Candidates matches = {};
     const Candidate *best = &devices.items[0];
     for (uint32_t i = 0; i < devices.count; i++) {
         const Candidate *device = &devices.items[i];
@@ -177,7 +178,7 @@ static bool open_device(Arena *arena, const char *manifest, const char *part, Vu
         return false;
     if (choose(arena, list_devices(arena, vulkan), part, device, error))
         return true;
-    vulkan->DestroyInstance(vulkan->instance, NULL);
+    vulkan->DestroyInstance(vulkan->instance, nullptr);
     return false;
 }
 
@@ -185,38 +186,38 @@ static const char *find_swiftshader(void) {
     for (size_t i = 0; i < COUNT_OF(swiftshader_manifests); i++)
         if (file_exists(swiftshader_manifests[i]))
             return swiftshader_manifests[i];
-    return NULL;
+    return nullptr;
 }
 
 bool instance_open(Arena *arena, const char *argument, Vulkan *vulkan, VkPhysicalDevice *device,
                    Error *error) {
-    const char *suffix = argument ? strrchr(argument, '.') : NULL;
+    const char *suffix = argument ? strrchr(argument, '.') : nullptr;
     if (suffix && strcmp(suffix, ".json") == 0) {
         if (!file_exists(argument))
             return fail(error, ERROR_INPUT, "there is no driver manifest %s", argument);
         const char *path = strchr(argument, '/') ? argument : arena_printf(arena, "./%s", argument);
-        return open_device(arena, path, NULL, vulkan, device, error);
+        return open_device(arena, path, nullptr, vulkan, device, error);
     }
-    const char *part = argument && *argument ? normalise(arena, argument) : NULL;
+    const char *part = argument && *argument ? normalise(arena, argument) : nullptr;
     if (part && strcmp(part, "lavapipe") == 0)
         part = "llvmpipe";
-    if (open_device(arena, NULL, part, vulkan, device, error))
+    if (open_device(arena, nullptr, part, vulkan, device, error))
         return true;
     return part && strncmp("swiftshader", part, MAX(strlen(part), 5)) == 0 && find_swiftshader() &&
-           open_device(arena, find_swiftshader(), NULL, vulkan, device, error);
+           open_device(arena, find_swiftshader(), nullptr, vulkan, device, error);
 }
 
 void instance_list(Arena *arena, Strings *names) {
     Vulkan vulkan;
     Error ignored;
     bool has_swiftshader = false;
-    if (load(arena, NULL, &vulkan, &ignored)) {
+    if (load(arena, nullptr, &vulkan, &ignored)) {
         const Candidates devices = list_devices(arena, &vulkan);
         for (uint32_t i = 0; i < devices.count; i++) {
             LIST_PUSH(arena, names, devices.items[i].name);
-            has_swiftshader |= strstr(devices.items[i].name, "swiftshader") != NULL;
+            has_swiftshader |= strstr(devices.items[i].name, "swiftshader") != nullptr;
         }
-        vulkan.DestroyInstance(vulkan.instance, NULL);
+        vulkan.DestroyInstance(vulkan.instance, nullptr);
     }
     if (!has_swiftshader && find_swiftshader())
         LIST_PUSH(arena, names, "vulkan:swiftshader");

@@ -11,7 +11,7 @@ typedef struct {
 #include "backends/vulkan/api.def"
 } Vulkan;
 
-// `argument` is part of a device's name, a manifest's path, or NULL for the best device.
+// `argument` is part of a device's name, a manifest's path, or null for the best device.
 bool instance_open(Arena *arena, const char *argument, Vulkan *vulkan, VkPhysicalDevice *device,
                    Error *error);
 // Adds a -b value for each device.

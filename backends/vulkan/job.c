@@ -29,7 +29,7 @@ void job_limit(Job *job, uint64_t needed, uint64_t limit, const char *name) {
 
 static void destroy(const Job *job, Owned object) {
 #define DESTROY(TYPE, Name)                                                                        \
-    case VK_OBJECT_TYPE_##TYPE: job->vk->Name(job->handle, object.handle, NULL); break
+    case VK_OBJECT_TYPE_##TYPE: job->vk->Name(job->handle, object.handle, nullptr); break
     switch (object.type) {
         DESTROY(BUFFER, DestroyBuffer);
         DESTROY(BUFFER_VIEW, DestroyBufferView);
@@ -74,7 +74,8 @@ static uint32_t memory_type(Job *job, uint32_t allowed, VkMemoryPropertyFlags re
 static VkDeviceMemory allocate(Job *job, VkDeviceSize size, uint32_t type, const void *next) {
     const VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next, size, type};
     VkDeviceMemory memory;
-    job_check(job, job->vk->AllocateMemory(job->handle, &info, NULL, &memory), "vkAllocateMemory");
+    job_check(job, job->vk->AllocateMemory(job->handle, &info, nullptr, &memory),
+              "vkAllocateMemory");
     job_own(job, VK_OBJECT_TYPE_DEVICE_MEMORY, memory);
     return memory;
 }
@@ -83,7 +84,7 @@ VkDeviceMemory job_allocate_memory(Job *job, const VkMemoryRequirements *require
     return allocate(
         job, requirements->size,
         memory_type(job, requirements->memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT),
-        NULL);
+        nullptr);
 }
 
 static HostBuffer host_buffer_create(Job *job, VkDeviceSize size) {
@@ -107,7 +108,7 @@ static HostBuffer host_buffer_create(Job *job, VkDeviceSize size) {
         memory_type(job, requirements.memoryTypeBits,
                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
                     VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
-    host.memory = allocate(job, requirements.size, type, has_address ? &flags : NULL);
+    host.memory = allocate(job, requirements.size, type, has_address ? &flags : nullptr);
     job_check(job, job->vk->BindBufferMemory(job->handle, host.buffer, host.memory, 0),
               "vkBindBufferMemory");
     job_check(job, job->vk->MapMemory(job->handle, host.memory, 0, size, 0, (void **)&host.data),
@@ -115,7 +116,7 @@ static HostBuffer host_buffer_create(Job *job, VkDeviceSize size) {
     if (has_address)
         host.address = job->vk->GetBufferDeviceAddress(
             job->handle, &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                                      NULL, host.buffer});
+                                                      nullptr, host.buffer});
     return host;
 }
 
@@ -143,7 +144,7 @@ static void prepare_device(Job *job) {
     job->vk->GetDeviceQueue(job->handle, device->queue_family, 0, &device->queue);
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                           .queueFamilyIndex = device->queue_family};
-    job_check(job, job->vk->CreateCommandPool(job->handle, &pool, NULL, &device->pool),
+    job_check(job, job->vk->CreateCommandPool(job->handle, &pool, nullptr, &device->pool),
               "vkCreateCommandPool");
     const VkCommandBufferAllocateInfo buffers = {.sType =
                                                      VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
@@ -152,7 +153,7 @@ static void prepare_device(Job *job) {
     job_check(job, job->vk->AllocateCommandBuffers(job->handle, &buffers, device->commands),
               "vkAllocateCommandBuffers");
     const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    job_check(job, job->vk->CreateFence(job->handle, &fence, NULL, &device->fence),
+    job_check(job, job->vk->CreateFence(job->handle, &fence, nullptr, &device->fence),
               "vkCreateFence");
     const uint32_t owned = job->owned.count;
     device->scratch = host_buffer_create(job, SCRATCH_BYTES);
@@ -174,11 +175,11 @@ VkCommandBuffer job_commands(const Job *job, Phase phase) {
 
 void job_barrier(const Job *job, Phase phase) {
     const VkMemoryBarrier barrier = {
-        VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+        VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
         VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
     job->vk->CmdPipelineBarrier(job_commands(job, phase), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0,
-                                1, &barrier, 0, NULL, 0, NULL);
+                                1, &barrier, 0, nullptr, 0, nullptr);
 }
 
 // Returns the seconds that they took.
@@ -219,7 +220,7 @@ void job_submit(Job *job) {
         job_barrier(job, phase);
         job_check(job, job->vk->EndCommandBuffer(job_commands(job, phase)), "vkEndCommandBuffer");
     }
-    uint8_t *const *before = job->options->repeats ? save_slices(job) : NULL;
+    uint8_t *const *before = job->options->repeats ? save_slices(job) : nullptr;
     const double first = job->run_seconds = run_phases(job, PHASE_UPLOAD, PHASE_COUNT);
     if (!before)
         return;

@@ -9,7 +9,7 @@
 typedef struct {
     VkBuffer buffer;
     VkDeviceSize offset, size;
-    uint8_t *data; // NULL if it has not been allocated
+    uint8_t *data; // null if it has not been allocated
     VkDeviceAddress address;
 } Slice;
 
@@ -34,7 +34,7 @@ typedef struct {
     const Case *test_case;
     const Step *step;
     const Shader *shader;
-    Memory *memory;            // of the case; NULL when only compiling
+    Memory *memory;            // of the case; null when only compiling
     DeviceResource *resources; // one for each of the case's
     LIST(Owned) owned;
     LIST(Slice) slices;
@@ -48,7 +48,7 @@ void job_check(Job *job, VkResult result, const char *call);
 void job_own(Job *job, VkObjectType type, void *handle);
 // Calls vkCreateNAME, for an object that the job destroys.
 #define JOB_CREATE(job, Name, TYPE, info, handle_out)                                              \
-    (job_check(job, (job)->vk->Create##Name((job)->handle, info, NULL, handle_out),                \
+    (job_check(job, (job)->vk->Create##Name((job)->handle, info, nullptr, handle_out),             \
                "vkCreate" #Name),                                                                  \
      job_own(job, VK_OBJECT_TYPE_##TYPE, *(handle_out)))
 // Refuses the step as unsupported if it needs more than the device's limit of this name.
@@ -58,7 +58,7 @@ void job_limit(Job *job, uint64_t needed, uint64_t limit, const char *name);
     ((condition) ? (void)0 : bail(&(job)->bailout, ERROR_UNSUPPORTED, __VA_ARGS__))
 
 VkDeviceMemory job_allocate_memory(Job *job, const VkMemoryRequirements *requirements);
-// Holds a copy of `data`, or zeros if that is NULL.
+// Holds a copy of `data`, or zeros if that is null.
 Slice job_slice(Job *job, const void *data, size_t size);
 void job_begin_commands(Job *job);
 VkCommandBuffer job_commands(const Job *job, Phase phase);
@@ -128,7 +128,7 @@ enum { SAMPLER_READS = 1 << 0, SAMPLER_COMPARES = 1 << 1 };
 const uint8_t *sampler_uses(Arena *arena, const Shader *shader);
 
 // pipeline.c
-// With the shader's specialisation, unless `shader` is NULL and the entry point is "main".
+// With the shader's specialisation, unless `shader` is null and the entry point is "main".
 VkPipelineShaderStageCreateInfo pipeline_stage(Job *job, Words words, const Shader *shader,
                                                VkShaderStageFlagBits stage);
 // Exactly one of the two is given.

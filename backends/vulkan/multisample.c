@@ -27,13 +27,13 @@ static VkPipeline copy_pipeline(Job *job, const char *format, uint32_t words_in_
                                       phase == PHASE_UPLOAD ? "true" : "false");
     Words words;
     Error error;
-    JOB_REQUIRE(job, glsl_compile(job->arena, source, &(GlslOptions){0}, &words, &error), "%s",
+    JOB_REQUIRE(job, glsl_compile(job->arena, source, &(GlslOptions){}, &words, &error), "%s",
                 error.message);
     const VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = pipeline_stage(job, words, NULL, VK_SHADER_STAGE_COMPUTE_BIT),
+        .stage = pipeline_stage(job, words, nullptr, VK_SHADER_STAGE_COMPUTE_BIT),
         .layout = layout};
-    return pipeline_create(job, &info, NULL);
+    return pipeline_create(job, &info, nullptr);
 }
 
 void multisample_copy(Job *job, uint32_t resource, Phase phase) {

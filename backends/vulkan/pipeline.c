@@ -24,7 +24,7 @@ static const VkSpecializationInfo *specialisation(Job *job, const Shader *shader
             break;
         }
     }
-    return info->mapEntryCount ? info : NULL;
+    return info->mapEntryCount ? info : nullptr;
 }
 
 VkPipelineShaderStageCreateInfo pipeline_stage(Job *job, Words words, const Shader *shader,
@@ -33,7 +33,7 @@ VkPipelineShaderStageCreateInfo pipeline_stage(Job *job, Words words, const Shad
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
         .stage = stage,
         .pName = shader ? shader->entry_point->name : "main",
-        .pSpecializationInfo = shader ? specialisation(job, shader) : NULL,
+        .pSpecializationInfo = shader ? specialisation(job, shader) : nullptr,
     };
     const VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                              .codeSize = words.count * sizeof(uint32_t),
@@ -53,12 +53,14 @@ VkPipeline pipeline_create(Job *job, const VkComputePipelineCreateInfo *compute,
     VkPipeline pipeline;
     const double start = clock_seconds();
     if (compute)
-        job_check(job,
-                  job->vk->CreateComputePipelines(job->handle, cache, 1, compute, NULL, &pipeline),
-                  "vkCreateComputePipelines");
+        job_check(
+            job,
+            job->vk->CreateComputePipelines(job->handle, cache, 1, compute, nullptr, &pipeline),
+            "vkCreateComputePipelines");
     else
         job_check(
-            job, job->vk->CreateGraphicsPipelines(job->handle, cache, 1, graphics, NULL, &pipeline),
+            job,
+            job->vk->CreateGraphicsPipelines(job->handle, cache, 1, graphics, nullptr, &pipeline),
             "vkCreateGraphicsPipelines");
     job->compile_seconds += clock_seconds() - start;
     job_own(job, VK_OBJECT_TYPE_PIPELINE, pipeline);

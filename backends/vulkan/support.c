@@ -2,7 +2,7 @@
 #include "backends/vulkan/device.h"
 
 // The structure type of an extension's first struct, for those newer than the headers.
-#define FIRST_STRUCTURE(number) ((VkStructureType)(1000000000 + ((number)-1) * 1000))
+#define FIRST_STRUCTURE(number) ((VkStructureType)(1000000000 + ((number) - 1) * 1000))
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 
 typedef struct {
@@ -44,12 +44,12 @@ static const Extension extensions[] = {
      FEATURES(SHADER_INTEGER_DOT_PRODUCT_FEATURES),
      {SpvCapabilityDotProduct, SpvCapabilityDotProductInputAll, SpvCapabilityDotProductInput4x8Bit,
       SpvCapabilityDotProductInput4x8BitPacked}},
-    {"SPV_KHR_non_semantic_info", 3, "VK_KHR_shader_non_semantic_info", 0, {0}},
+    {"SPV_KHR_non_semantic_info", 3, "VK_KHR_shader_non_semantic_info", 0, {}},
     {"SPV_KHR_terminate_invocation",
      3,
      "VK_KHR_shader_terminate_invocation",
      FEATURES(SHADER_TERMINATE_INVOCATION_FEATURES),
-     {0}},
+     {}},
     {"SPV_EXT_shader_atomic_float_add",
      0,
      "VK_EXT_shader_atomic_float",
@@ -75,9 +75,9 @@ static const Extension extensions[] = {
      "VK_EXT_shader_replicated_composites",
      FIRST_STRUCTURE(565),
      {CAPABILITY_REPLICATED_COMPOSITES}},
-    {"SPV_GOOGLE_decorate_string", 0, "VK_GOOGLE_decorate_string", 0, {0}},
-    {"SPV_GOOGLE_hlsl_functionality1", 0, "VK_GOOGLE_hlsl_functionality1", 0, {0}},
-    {"SPV_GOOGLE_user_type", 0, "VK_GOOGLE_user_type", 0, {0}},
+    {"SPV_GOOGLE_decorate_string", 0, "VK_GOOGLE_decorate_string", 0, {}},
+    {"SPV_GOOGLE_hlsl_functionality1", 0, "VK_GOOGLE_hlsl_functionality1", 0, {}},
+    {"SPV_GOOGLE_user_type", 0, "VK_GOOGLE_user_type", 0, {}},
     {"SPV_KHR_expect_assume",
      0,
      "VK_KHR_shader_expect_assume",
@@ -92,7 +92,7 @@ static const Extension extensions[] = {
      0,
      "VK_KHR_shader_maximal_reconvergence",
      FIRST_STRUCTURE(435),
-     {0}},
+     {}},
     {"SPV_KHR_post_depth_coverage",
      0,
      "VK_EXT_post_depth_coverage",
@@ -107,7 +107,7 @@ static const Extension extensions[] = {
      0,
      "VK_KHR_shader_relaxed_extended_instruction",
      FIRST_STRUCTURE(559),
-     {0}},
+     {}},
     {"SPV_KHR_shader_ballot",
      0,
      "VK_EXT_shader_subgroup_ballot",
@@ -122,7 +122,7 @@ static const Extension extensions[] = {
      0,
      "VK_KHR_shader_subgroup_uniform_control_flow",
      FEATURES(SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR),
-     {0}},
+     {}},
     {"SPV_KHR_subgroup_vote", 0, "VK_EXT_shader_subgroup_vote", 0, {SpvCapabilitySubgroupVoteKHR}},
     {"SPV_KHR_workgroup_memory_explicit_layout",
      0,
@@ -130,7 +130,7 @@ static const Extension extensions[] = {
      FEATURES(WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR),
      {SpvCapabilityWorkgroupMemoryExplicitLayoutKHR}},
 };
-_Static_assert(COUNT_OF(extensions) <= MOST_EXTENSIONS, "Features.extensions is too short");
+static_assert(COUNT_OF(extensions) <= MOST_EXTENSIONS, "Features.extensions is too short");
 
 typedef struct {
     SpvCapability capability;
@@ -139,7 +139,7 @@ typedef struct {
 } CapabilityFeature;
 
 #define NEEDS(capability, group, feature)                                                          \
-    { SpvCapability##capability, #feature, offsetof(Features, group.feature) }
+    {SpvCapability##capability, #feature, offsetof(Features, group.feature)}
 #define CORE(capability, feature) NEEDS(capability, core.features, feature)
 
 static const CapabilityFeature capability_features[] = {
@@ -259,9 +259,9 @@ static void query_features(Arena *arena, Device *device) {
         tail = &features->v13.pNext;
     }
     uint32_t count = 0;
-    device->vk.EnumerateDeviceExtensionProperties(device->physical, NULL, &count, NULL);
+    device->vk.EnumerateDeviceExtensionProperties(device->physical, nullptr, &count, nullptr);
     VkExtensionProperties *offered = NEW_ARRAY(arena, VkExtensionProperties, count);
-    device->vk.EnumerateDeviceExtensionProperties(device->physical, NULL, &count, offered);
+    device->vk.EnumerateDeviceExtensionProperties(device->physical, nullptr, &count, offered);
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {
         const Extension *extension = &extensions[i];
         for (uint32_t j = 0; j < count && !is_core(device, extension); j++) {

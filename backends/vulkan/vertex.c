@@ -48,7 +48,7 @@ static void describe_attributes(Job *job, StageLeaves inputs, uint32_t stride, D
 
 static void bind_attributes(Job *job, StageLeaves inputs, uint32_t stride) {
     const uint32_t lanes = job->step->extent[0], resource = job->step->inputs;
-    const Slice vertices = job_slice(job, NULL, (size_t)lanes * stride);
+    const Slice vertices = job_slice(job, nullptr, (size_t)lanes * stride);
     const uint32_t record_size =
         resource == NONE ? 0 : job->test_case->resources.items[resource].lane_stride;
     for (uint32_t i = 0; i < inputs.count; i++) {
@@ -86,7 +86,7 @@ void run_vertices(Job *job) {
                  .viewport_size = 1};
     describe_attributes(job, inputs, stride, &draw);
     Words words = shader->words;
-    Descriptor *capture = NULL;
+    Descriptor *capture = nullptr;
     if (outputs.count > 0) {
         capture = descriptors_add(job, &draw.descriptors, stage_spare_binding(shader->module),
                                   VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
@@ -101,7 +101,7 @@ void run_vertices(Job *job) {
     job_begin_commands(job);
     if (capture)
         capture->slice =
-            job_slice(job, NULL, (size_t)lanes * shader->entry_point->output_record_size);
+            job_slice(job, nullptr, (size_t)lanes * shader->entry_point->output_record_size);
     draw_begin(job, &draw);
     if (inputs.count > 0)
         bind_attributes(job, inputs, stride);

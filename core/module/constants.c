@@ -13,7 +13,7 @@ bool module_constant(const Module *module, Id id, uint64_t *bits) {
 static bool fold_extract(const Module *module, const Instruction *extract, uint64_t *bits) {
     Id id = extract->operands[0];
     for (uint32_t i = 1; i < extract->operand_count; i++) {
-        const Instruction *const whole = id < module->bound ? module->ids[id].definition : NULL;
+        const Instruction *const whole = id < module->bound ? module->ids[id].definition : nullptr;
         if (whole && whole->op == OP_ConstantNull) {
             *bits = 0;
             return true;
@@ -42,8 +42,8 @@ static bool fold(const Module *module, const Instruction *instruction, uint64_t 
         return false;
     if (instruction->op == OP_CompositeExtract)
         return fold_extract(module, instruction, bits);
-    uint64_t u[3] = {0};
-    int64_t s[3] = {0};
+    uint64_t u[3] = {};
+    int64_t s[3] = {};
     for (uint32_t i = 0; i < MIN(instruction->operand_count, 3U); i++) {
         if (!module_constant(module, instruction->operands[i], &u[i]))
             return false;

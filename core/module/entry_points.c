@@ -25,7 +25,7 @@ static const Function *function_named(Parser *parser, Id id) {
 
 static void use_variable(Walk *walk, Id id) {
     const Module *const module = walk->parser->module;
-    for (const Variable *variable = NULL;
+    for (const Variable *variable = nullptr;
          (variable = module_variable(module, id)) && !walk->variables[module->ids[id].index];
          id = variable->initialiser)
         walk->variables[module->ids[id].index] = true;
@@ -202,7 +202,7 @@ const EntryPoint *module_entry_point(const Module *module, const char *name, Sta
             (stage == STAGE_OTHER || stage == entry->stage))
             return entry;
     }
-    return NULL;
+    return nullptr;
 }
 
 Words entry_point_interface(const EntryPoint *entry) {
@@ -222,7 +222,7 @@ const Variable *entry_point_builtin(const EntryPoint *entry, SpvBuiltIn builtin)
     for (uint32_t i = 0; i < entry->variables.count; i++)
         if (entry->variables.items[i]->builtin == builtin)
             return entry->variables.items[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *stage_name(Stage stage) {

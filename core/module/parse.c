@@ -179,7 +179,7 @@ static void start_function(Parser *parser, const Instruction *instruction, uint3
 
 static void end_function(Parser *parser, Function *function, uint32_t index) {
     const Instruction *const instructions = parser->module->instructions;
-    LIST(Id) parameters = {0};
+    LIST(Id) parameters = {};
     for (uint32_t i = function->first; i < index && instructions[i].op != OP_Label; i++)
         if (instructions[i].op == OP_FunctionParameter)
             LIST_PUSH(parser->arena, &parameters, instructions[i].result);
@@ -193,7 +193,7 @@ static bool parse_in_function(Parser *parser, const Instruction *instruction, ui
     Module *const module = parser->module;
     Function *const function = &module->functions.items[module->functions.count - 1];
     Block *const block =
-        function->block_count ? &module->blocks.items[module->blocks.count - 1] : NULL;
+        function->block_count ? &module->blocks.items[module->blocks.count - 1] : nullptr;
     if (instruction->op == OP_FunctionEnd) {
         end_function(parser, function, index);
         return false;
@@ -274,7 +274,7 @@ const Module *module_parse(Arena *arena, Words words, const Specialisations *spe
                      .module = NEW(arena, Module),
                      .specialisations = specialisations};
     if (setjmp(parser.bailout.jump))
-        return NULL;
+        return nullptr;
     parse(&parser, words);
     return parser.module;
 }

@@ -38,12 +38,13 @@ const Block *module_block_at(const Module *module, uint32_t instruction) {
         else
             return middle;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const Instruction *defined_by(const Module *module, Id id, Op op) {
-    const Instruction *const definition = id < module->bound ? module->ids[id].definition : NULL;
-    return definition && definition->op == op && definition->operand_count > 0 ? definition : NULL;
+    const Instruction *const definition = id < module->bound ? module->ids[id].definition : nullptr;
+    return definition && definition->op == op && definition->operand_count > 0 ? definition
+                                                                               : nullptr;
 }
 
 static const char *format_line(Arena *arena, const Module *module, Id file, uint64_t line) {
@@ -76,13 +77,13 @@ const char *module_source_line(Arena *arena, const Module *module, uint32_t inst
             return format_line(arena, module, source ? source->operands[0] : 0, number);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 // The words of one literal and its label.
 static uint32_t switch_case_words(const Module *module, const Instruction *terminator) {
     const Id selector = terminator->operands[0];
-    const Type *const type = selector < module->bound ? module->ids[selector].type : NULL;
+    const Type *const type = selector < module->bound ? module->ids[selector].type : nullptr;
     return type && scalar_size(type->scalar) == 8 ? 3 : 2;
 }
 

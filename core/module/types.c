@@ -10,7 +10,7 @@ const Layout *layout_repeat(Arena *arena, const Type *type, const Layout *elemen
                             uint32_t stride) {
     const uint32_t size =
         type->count ? saturate((uint64_t)(type->count - 1) * stride + element->size) : 0;
-    return arena_copy(arena, &(Layout){type, size, stride, element, NULL}, sizeof(Layout));
+    return arena_copy(arena, &(Layout){type, size, stride, element, nullptr}, sizeof(Layout));
 }
 
 const Layout *layout_members(Arena *arena, const Type *type, const MemberLayout *members) {
@@ -125,7 +125,7 @@ static void make_struct(Parser *parser, Type *type, const Instruction *instructi
             make_leaf(parser, type, TYPE_UNSUPPORTED, SCALAR_U32);
             return;
         }
-        members[i] = (Member){part, NULL, type->leaf_count, SpvBuiltInMax, 0};
+        members[i] = (Member){part, nullptr, type->leaf_count, SpvBuiltInMax, 0};
         packed[i] = (MemberLayout){offset, part->packed};
         decorated[i] = (MemberLayout){offset, part->decorated};
         type->leaf_count = saturate((uint64_t)type->leaf_count + part->leaf_count);

@@ -161,7 +161,7 @@ void parse_variable(Parser *parser, const Instruction *instruction) {
         variable.type = variable.layout->type;
     }
     const char *const block_name =
-        variable.type->kind == TYPE_STRUCT ? parser->ids[variable.type->id].name : NULL;
+        variable.type->kind == TYPE_STRUCT ? parser->ids[variable.type->id].name : nullptr;
     variable.name = info->name && info->name[0] ? info->name : block_name ? block_name : "";
     variable.kind = classify(parser, &variable, storage);
     if ((variable.kind == VARIABLE_INPUT || variable.kind == VARIABLE_OUTPUT) &&
@@ -175,5 +175,5 @@ void parse_variable(Parser *parser, const Instruction *instruction) {
 const Variable *module_variable(const Module *module, Id id) {
     return id < module->bound && module->ids[id].flags & ID_GLOBAL_VARIABLE
                ? &module->variables.items[module->ids[id].index]
-               : NULL;
+               : nullptr;
 }

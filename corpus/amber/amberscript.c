@@ -60,7 +60,7 @@ static void read_colour_expectation(Script *script, Buffer *buffer, uint32_t x) 
     for (uint32_t i = 0; i < channels; i++)
         colour[i] = take_count(script) / 255.0;
     const Tolerances tolerances =
-        accept_word(script, "TOLERANCE") ? take_tolerances(script) : (Tolerances){0};
+        accept_word(script, "TOLERANCE") ? take_tolerances(script) : (Tolerances){};
     expect_colour(script, buffer, rectangle, colour, channels, &tolerances);
 }
 
@@ -79,7 +79,7 @@ static void read_expectation(const Names *names) {
         return;
     }
     const bool is_fuzzy = accept_word(script, "TOLERANCE");
-    const Tolerances tolerances = is_fuzzy ? take_tolerances(script) : (Tolerances){0};
+    const Tolerances tolerances = is_fuzzy ? take_tolerances(script) : (Tolerances){};
     const Comparison comparison = take_choice(script, is_fuzzy ? "EQ" : "EQ NE LT LE GT GE");
     expect_values(script, buffer, &buffer->type, index, comparison, &tolerances);
 }

@@ -27,7 +27,7 @@ static uint32_t round_up(uint32_t size, uint32_t alignment) {
 }
 
 static const Format *format_of(Arena *arena, Scalar scalar, uint32_t components) {
-    Text name = {0};
+    Text name = {};
     for (uint32_t i = 0; i < components; i++)
         text_append(arena, &name, "%c%u", "RGBA"[i], scalar_width(scalar));
     text_append(arena, &name, "_%s",
@@ -45,7 +45,7 @@ static DataType numeric_type(Script *script, const char *name, Scalar scalar, ui
     for (uint32_t i = 0; i < columns * rows; i++)
         LIST_PUSH(script->arena, &type.fields,
                   (DataField){i / rows * column + i % rows * scalar_size(scalar), scalar});
-    type.format = columns == 1 ? format_of(script->arena, scalar, rows) : NULL;
+    type.format = columns == 1 ? format_of(script->arena, scalar, rows) : nullptr;
     return type;
 }
 
@@ -54,7 +54,7 @@ static bool is_scalar_index(uint32_t index, const char *word) {
 }
 
 bool type_of_amberscript(Script *script, const char *name, bool std140, DataType *type) {
-    const bool is_array = strstr(name, "[]") != NULL;
+    const bool is_array = strstr(name, "[]") != nullptr;
     char inner[16] = "", columns = '1', rows = '1';
     if (starts_with(name, "mat"))
         sscanf(name, "mat%cx%c<%15[a-z0-9]>", &columns, &rows, inner);
@@ -94,7 +94,7 @@ DataType type_of_format(Script *script, const char *name) {
     if (!format)
         script_unsupported(script, "the format %s", name);
     const bool is_signed = format->numeric == NUMERIC_SNORM || format->numeric == NUMERIC_SINT;
-    const bool is_packed = strstr(format->name, "PACK") != NULL;
+    const bool is_packed = strstr(format->name, "PACK") != nullptr;
     const Scalar scalar = is_packed ? scalar_integer(8U * format->size, false)
                           : format->numeric == NUMERIC_SFLOAT
                               ? scalar_float(format->bits[0])
@@ -136,7 +136,7 @@ Scalar type_field_scalar(const DataType *type, uint64_t index) {
 }
 
 Bytes take_data(Script *script, const DataType *type, bool until_end) {
-    LIST(uint64_t) values = {0};
+    LIST(uint64_t) values = {};
     while (until_end ? next_line(script) && !accept_word(script, "END") : line_has_more(script))
         LIST_PUSH(script->arena, &values, take_bits(script, type_field_scalar(type, values.count)));
     const uint64_t size =

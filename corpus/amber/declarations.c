@@ -14,7 +14,7 @@ void *names_find(const Names *names, NameKind kind, const char *name) {
     for (uint32_t i = 0; i < names->list.count; i++)
         if (names->list.items[i].kind == kind && strcmp(names->list.items[i].name, name) == 0)
             return names->list.items[i].thing;
-    return NULL;
+    return nullptr;
 }
 
 void names_add(Names *names, NameKind kind, const char *name, void *thing) {
@@ -37,7 +37,7 @@ void *names_take(const Names *names, NameKind kind) {
     void *thing = names_find(names, kind, name);
     if (thing)
         return thing;
-    Strings known = {0};
+    Strings known = {};
     for (uint32_t i = 0; i < names->list.count; i++)
         if (names->list.items[i].kind == kind)
             LIST_PUSH(script->arena, &known, names->list.items[i].name);
@@ -178,7 +178,7 @@ static Bytes take_buffer_file(Script *script, Buffer *buffer) {
 static uint64_t take_shape(const Names *names, Buffer *buffer) {
     Script *script = names->script;
     Image *image = &buffer->image;
-    const char *type = NULL;
+    const char *type = nullptr;
     bool std140 = false;
     uint64_t elements = 0;
     struct {
@@ -189,7 +189,7 @@ static uint64_t take_shape(const Names *names, Buffer *buffer) {
                         {"DEPTH", &image->depth},
                         {"MIP_LEVELS", &image->levels},
                         {"SAMPLES", &image->samples}};
-    for (const char *before = NULL; before != script->at;) {
+    for (const char *before = nullptr; before != script->at;) {
         line_has_more(script);
         before = script->at;
         if (accept_word(script, "DATA_TYPE") || accept_word(script, "FORMAT"))
@@ -226,7 +226,7 @@ void declare_buffer(Names *names, bool is_image) {
     if (image->width)
         elements = MIN((uint64_t)image->width * image->height * image->depth, UINT32_MAX);
 
-    Bytes data = {0};
+    Bytes data = {};
     if (accept_word(script, "DATA"))
         data = take_data(script, &buffer->type, true);
     else if (accept_word(script, "FILL"))

@@ -26,7 +26,7 @@ typedef struct {
     LIST(Varying) varyings;
     double viewport[4];
     Step extent;      // for numbering lanes
-    uint8_t *records; // of the step being gathered, or NULL
+    uint8_t *records; // of the step being gathered, or null
     uint32_t rows;    // of pixels that it reaches
     float depth;
 } Raster;
@@ -180,7 +180,7 @@ static void flush(Raster *raster) {
     step.extent[1] = raster->rows;
     step.depth = raster->depth;
     step.inputs = add_records(raster, RESOURCE_INPUTS, raster->records, entry->input_record_size);
-    step.outputs = add_records(raster, RESOURCE_OUTPUTS, NULL, entry->output_record_size);
+    step.outputs = add_records(raster, RESOURCE_OUTPUTS, nullptr, entry->output_record_size);
     script_add_step(script, step);
     for (uint32_t i = 0; i < raster->pipeline->colours.count; i++) {
         const Located *colour = &raster->pipeline->colours.items[i];
@@ -193,7 +193,7 @@ static void flush(Raster *raster) {
         resolve.location = colour->location;
         script_add_step(script, resolve);
     }
-    raster->records = NULL;
+    raster->records = nullptr;
     raster->rows = 0;
 }
 
@@ -379,7 +379,7 @@ void draw_arrays(Script *script, const Pipeline *pipeline, const char *topology,
                                                 "GL_TRIANGLES GL_TRIANGLE_STRIP GL_TRIANGLE_FAN");
     if (known == NONE)
         script_unsupported(script, "DRAW_ARRAY AS %s", topology);
-    const Buffer *indices = is_indexed ? pipeline->indices : NULL;
+    const Buffer *indices = is_indexed ? pipeline->indices : nullptr;
     if (is_indexed ? !indices : count == NONE && pipeline->attributes.count == 0)
         script_error(script, "the pipeline has no %s data", is_indexed ? "index" : "vertex");
     if (indices && indices->is_written)

@@ -7,7 +7,7 @@ enum { MAX_EXPECTATIONS = 1 << 20 };
 static const double EQUAL_PERCENT = 1e-6, COLOUR_TOLERANCE = 0.002;
 
 Tolerances take_tolerances(Script *script) {
-    Tolerances tolerances = {0};
+    Tolerances tolerances = {};
     do {
         tolerances.values[tolerances.count] = fabs(take_real(script));
         tolerances.is_percent[tolerances.count] = accept_word(script, "%");

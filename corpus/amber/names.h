@@ -24,7 +24,7 @@ typedef struct {
 } Names;
 
 void names_add(Names *names, NameKind kind, const char *name, void *thing);
-void *names_find(const Names *names, NameKind kind, const char *name); // or NULL
+void *names_find(const Names *names, NameKind kind, const char *name); // or null
 void *names_take(const Names *names, NameKind kind);                   // reads the name
 
 // Each starts after its keyword.

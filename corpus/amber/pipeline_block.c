@@ -77,7 +77,7 @@ static bool keyword_is_next(Script *script, const char *word) {
 
 static void read_bind_samplers(const Names *names, Pipeline *pipeline) {
     Script *script = names->script;
-    Descriptors elements = {0};
+    Descriptors elements = {};
     do
         LIST_PUSH(script->arena, &elements,
                   (Descriptor){.sampler = *(const uint32_t *)names_take(names, NAME_SAMPLER)});
@@ -102,7 +102,7 @@ static void read_bind_buffers(const Names *names, Pipeline *pipeline) {
         {"combined_image_sampler", VIEW_IMAGE, false},
     };
     Script *script = names->script;
-    Descriptors elements = {0};
+    Descriptors elements = {};
     do
         LIST_PUSH(script->arena, &elements,
                   (Descriptor){.buffer = names_take(names, NAME_BUFFER), .sampler = NONE});
@@ -199,7 +199,7 @@ static void read_optimisation(const Names *names, Pipeline *pipeline) {
     Script *script = names->script;
     const ScriptShader *original = names_take(names, NAME_SHADER);
     ScriptShader *copy = arena_copy(script->arena, original, sizeof *original);
-    copy->compiled = (Shader){0};
+    copy->compiled = (Shader){};
     while (next_line(script) && !accept_word(script, "END"))
         LIST_PUSH(script->arena, &copy->passes, take_word(script, "a pass"));
     for (Stage stage = 0; stage < STAGE_OTHER; stage++)

@@ -61,7 +61,7 @@ ScriptShader passthrough_shader(const char *name) {
 }
 
 static Bytes bytes_from_hex(Arena *arena, const char *text) {
-    LIST(uint8_t) bytes = {0};
+    LIST(uint8_t) bytes = {};
     for (char *end;; text = end) {
         const unsigned long byte = strtoul(text, &end, 16);
         if (end == text)
@@ -90,7 +90,7 @@ static bool compile_source(const Reader *reader, ScriptShader *source) {
     char *header = strstr(text, "; Version:");
     if (header)
         header[2] = 'v';
-    Modules modules = {0};
+    Modules modules = {};
     if (!read_spirv_text(reader, text, &modules))
         return false;
     shader->words = modules.items[0];
@@ -106,7 +106,7 @@ static void keep_optimised(void *context, const uint32_t *words, size_t count) {
     const Optimised *optimised = context;
     optimised->shader->words =
         (Words){arena_copy(optimised->arena, words, count * sizeof *words), (uint32_t)count};
-    optimised->shader->glsl = NULL;
+    optimised->shader->glsl = nullptr;
 }
 
 // Some passes change what a shader means, such as --graphics-robust-access, and scripts rely on it.
@@ -178,7 +178,7 @@ static const Variable *variable_at(const EntryPoint *entry, const Descriptor *de
             variable->binding == descriptor->binding)
             return variable;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void check_image(Script *script, const Variable *variable, const Resource *resource) {

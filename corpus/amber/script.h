@@ -17,7 +17,7 @@ typedef struct {
     const char *name;
     LIST(DataField) fields;
     uint32_t size, alignment;
-    const Format *format; // that it has as a texel, or NULL
+    const Format *format; // that it has as a texel, or null
 } DataType;
 
 // A script may use one buffer in several ways. Each is a resource, and copies keep them alike.
@@ -51,14 +51,14 @@ typedef struct {
 } ScriptShader;
 
 typedef struct {
-    ScriptShader *shader; // or NULL
+    ScriptShader *shader; // or null
     const char *entry;
     Specialisations specialisations;
 } Attachment;
 
 typedef struct {
     uint32_t set, binding, element;
-    Buffer *buffer; // or NULL
+    Buffer *buffer; // or null
     View view;
     uint32_t sampler; // a resource, or NONE
     uint32_t offset, range;
@@ -100,10 +100,10 @@ typedef struct {
 
 // --- words.c. Commas and brackets count as spaces.
 
-_Noreturn void script_error(Script *script, const char *format, ...) PRINTF_LIKE(2, 3);
-_Noreturn void script_unsupported(Script *script, const char *format, ...) PRINTF_LIKE(2, 3);
+[[noreturn]] void script_error(Script *script, const char *format, ...) PRINTF_LIKE(2, 3);
+[[noreturn]] void script_unsupported(Script *script, const char *format, ...) PRINTF_LIKE(2, 3);
 // Passes on the failure that a call left in the reader's Error.
-_Noreturn void script_failed(Script *script);
+[[noreturn]] void script_failed(Script *script);
 
 bool line_has_more(Script *script);
 bool next_line(Script *script); // to the next word on any line; false at the end of the text
@@ -187,7 +187,7 @@ typedef enum {
 } Comparison;
 
 Tolerances take_tolerances(Script *script);
-// Takes the values. `tolerances` may be NULL.
+// Takes the values. `tolerances` may be null.
 void expect_values(Script *script, Buffer *buffer, const DataType *type, uint32_t offset,
                    Comparison comparison, const Tolerances *tolerances);
 // The rectangle is left, top, width and height, in pixels.

@@ -61,7 +61,7 @@ static void read_vertex_data(VkScript *state) {
     for (; section_has_more(script); end_line(script)) {
         for (uint32_t i = 0; i < attributes->count; i++) {
             Buffer *buffer = attributes->items[i].buffer;
-            uint8_t element[32] = {0};
+            uint8_t element[32] = {};
             for (uint32_t f = 0; f < buffer->type.fields.count; f++) {
                 const DataField field = buffer->type.fields.items[f];
                 scalar_store(field.scalar, element + field.offset, take_bits(script, field.scalar));
@@ -123,7 +123,7 @@ static void read_ssbo(VkScript *state) {
         return;
     }
     buffer->element_count = take_count(script);
-    size_by_type(script, buffer, NULL);
+    size_by_type(script, buffer, nullptr);
 }
 
 static void read_uniform(VkScript *state) {
@@ -146,7 +146,7 @@ static void read_probe_ssbo(VkScript *state) {
     const uint32_t offset = take_count(script);
     const uint32_t comparison = take_choice(script, "== != < <= > >= ~=");
     expect_values(script, buffer, &type, offset, comparison == FUZZY ? COMPARE_EQUAL : comparison,
-                  comparison == FUZZY ? &state->tolerances : NULL);
+                  comparison == FUZZY ? &state->tolerances : nullptr);
 }
 
 // The framebuffer takes memory only in a script that uses it.
@@ -247,7 +247,7 @@ void read_vkscript(Script *script) {
         char *at;
         uint32_t line;
     })
-    tests = {0};
+    tests = {};
     while (next_line(script)) {
         const size_t length = strcspn(script->at, "]\n");
         if (script->at[0] != '[' || script->at[length] != ']')

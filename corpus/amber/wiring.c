@@ -7,7 +7,7 @@ typedef struct {
     Wire **wires; // by id: of a value's leaves, or of those that a pointer points at
 } Tracing;
 
-static _Noreturn void refuse(const Tracing *tracing, const char *what) {
+[[noreturn]] static void refuse(const Tracing *tracing, const char *what) {
     script_unsupported(tracing->script,
                        "a draw whose vertex shader does more than pass values on (%s)", what);
 }

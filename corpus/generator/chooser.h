@@ -12,7 +12,7 @@ typedef struct {
     bool seeded;
     Random random;
     LIST(uint8_t) made;
-    Spans *spans; // or NULL
+    Spans *spans; // or null
     uint32_t span_depth;
 } Chooser;
 

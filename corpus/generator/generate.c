@@ -49,7 +49,7 @@ bool generate_from_choices(Arena *arena, const Choices *choices, const GenerateO
                            Case *out, Spans *spans, Error *error) {
     const Choices given = *choices; // they may be those of `out`
     Chooser structure = chooser_replaying(arena, given.streams[STREAM_STRUCTURE], spans);
-    Chooser spelling = chooser_replaying(arena, given.streams[STREAM_SPELLING], NULL);
+    Chooser spelling = chooser_replaying(arena, given.streams[STREAM_SPELLING], nullptr);
     if (!generate(arena, &structure, &spelling, given.streams[STREAM_INPUTS], options, out, error))
         return false;
     out->choices = given;

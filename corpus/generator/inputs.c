@@ -155,7 +155,7 @@ static Resource draw_buffer(Drawing *drawing, const Buffer *buffer) {
     const uint32_t count = per_lane ? drawing->program->lane_count : 1;
     const uint32_t size = align_up(stride * count, 4);
     uint8_t *data = arena_alloc(arena, size);
-    Sources sources = {0};
+    Sources sources = {};
     if (buffer->role == BUFFER_RESULTS) // so that a store of zero, or a stray one, shows
         memset(data, 0x3c, size);
     for (uint32_t i = 0; i < buffer->members.count; i++) {
@@ -254,7 +254,7 @@ static Binding draw_image(Drawing *drawing, const Symbol *symbol, Case *test_cas
 
 Specialisations program_draw_specialisations(Arena *arena, const Program *program, Random *random) {
     Drawing drawing = {.arena = arena, .program = program, .random = random};
-    Specialisations drawn = {0};
+    Specialisations drawn = {};
     for (uint32_t i = 0; i < program->globals.count; i++) {
         const Symbol *symbol = program->globals.items[i];
         if (symbol->home != HOME_SPECIALISATION || random_chance(random, 1, 3))

@@ -136,7 +136,7 @@ enum { MAX_OPERANDS = 6 }; // of an operation
 
 // How GLSL says a whole subtree at once.
 typedef struct {
-    const char *spelling; // an operator or a function; NULL for the constructor of the node's type
+    const char *spelling; // an operator or a function; null for the constructor of the node's type
     const Node *operands[2];
     uint32_t count;
 } Idiom;
@@ -144,7 +144,7 @@ typedef struct {
 struct Node {
     NodeKind kind;
     Op op;
-    const Shape *shape; // NULL if it has no value
+    const Shape *shape; // null if it has no value
     Fact fact;
     Level level;
     uint32_t flags; // IdFlag: the decorations of its result
@@ -157,7 +157,7 @@ struct Node {
     bool is_guard; // a ternary whose sides are defined only where they are taken
     uint32_t count;
     const Node **operands;
-    const Idiom *idiom; // or NULL
+    const Idiom *idiom; // or null
     union {
         uint64_t bits;
         Symbol *symbol;
@@ -169,7 +169,7 @@ struct Node {
 };
 
 typedef enum {
-    STATEMENT_DECLARE, // `symbol`, with `value` unless that is NULL
+    STATEMENT_DECLARE, // `symbol`, with `value` unless that is null
     STATEMENT_EVALUATE,
     STATEMENT_SPLIT, // `value` is an operation with two results, which go to `places`
     STATEMENT_IF,
@@ -204,7 +204,7 @@ struct Statement {
 
 struct Routine {
     uint32_t index;
-    const Shape *result; // or NULL
+    const Shape *result; // or null
     Symbols parameters;
     Statements body;
     uint32_t control; // the function control mask
@@ -242,11 +242,11 @@ static inline bool statements_end_in_jump(const Statements *statements) {
            last->op == OP_TerminateInvocation;
 }
 
-// The variable that a place, or a part of a variable, is in; NULL for any other node.
+// The variable that a place, or a part of a variable, is in; null for any other node.
 static inline Symbol *node_root(const Node *node) {
     while (node->kind == NODE_ELEMENT || (node->kind == NODE_SWIZZLE && node->count == 1))
         node = node->operands[0];
-    return node->kind == NODE_SYMBOL ? node->symbol : NULL;
+    return node->kind == NODE_SYMBOL ? node->symbol : nullptr;
 }
 
 // Whether other lanes may write to other parts of the same variable.

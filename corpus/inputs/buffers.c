@@ -70,11 +70,11 @@ static uint64_t draw_address(Filling *from, const Type *pointer, const Use *use)
     const Layout *layout = pointer->element->decorated;
     const Use *contents = use_child(use, 0);
     uint32_t ignored;
-    const bool open_ended = layout_runtime_array(layout, &ignored) != NULL;
+    const bool open_ended = layout_runtime_array(layout, &ignored) != nullptr;
     const uint32_t stride =
         pointer->array_stride ? pointer->array_stride : (layout->size + 15) & ~15U;
     const uint64_t size = open_ended ? natural_size(drawing, layout, contents)
-                                     : element_count(drawing, stride, NULL) * stride;
+                                     : element_count(drawing, stride, nullptr) * stride;
     const uint32_t index = drawing->test_case->resources.count;
     Filling filling =
         start_filling(drawing, arena_printf(drawing->arena, KEY_MEMORY "%u", index), size);
@@ -82,9 +82,9 @@ static uint64_t draw_address(Filling *from, const Type *pointer, const Use *use)
     case_add_resource(drawing->arena, drawing->test_case, filling.resource);
     LIST_PUSH(drawing->arena, &drawing->pointees, (Pointee){pointer, from->depth, index});
     if (open_ended)
-        fill(&filling, layout, contents, &(Hints){0}, 0);
+        fill(&filling, layout, contents, &(Hints){}, 0);
     else
-        fill_rows(&filling, layout, stride, contents, &(Hints){0}, 0);
+        fill_rows(&filling, layout, stride, contents, &(Hints){}, 0);
     drawing->test_case->resources.items[index] = filling.resource;
     drawing->drew = true;
     return device_address(index, 0);
@@ -207,7 +207,7 @@ static Parts given_parts(Drawing *drawing, const Request *request) {
     const Use *use = use_of_variable(&drawing->uses, variable);
     const bool whole =
         request->given && (request->given->has_numbers || request->given->has_memory);
-    Parts parts = {0};
+    Parts parts = {};
     if (request->given && (request->given->has_image || request->given->has_sampler))
         refuse_given(drawing, request->given, "it is a buffer, not an image or a sampler");
     if (whole)
@@ -265,7 +265,7 @@ uint32_t draw_buffer(Drawing *drawing, const Request *request) {
     Filling filling = whole ? start_given(drawing, request->name, whole, size)
                             : start_filling(drawing, request->name, size);
     if (!whole || !whole->has_memory)
-        fill(&filling, variable->layout, use_of_variable(&drawing->uses, variable), &(Hints){0}, 0);
+        fill(&filling, variable->layout, use_of_variable(&drawing->uses, variable), &(Hints){}, 0);
     for (uint32_t i = 0; i < parts.count; i++) {
         const Part *part = &parts.items[i];
         if (part->offset > filling.resource.data.size)

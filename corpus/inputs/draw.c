@@ -208,7 +208,7 @@ static void set_state(Drawing *drawing) {
 
 static const Given *given_for(const Drawing *drawing, const Variable *variable, uint32_t element) {
     if (!drawing->given || drawing->given->list.count == 0)
-        return NULL;
+        return nullptr;
     const Strings keys = variable_keys(drawing->arena, drawing->module, variable, element);
     return given_find_any(drawing->given, &keys);
 }
@@ -256,7 +256,7 @@ static void bind(Drawing *drawing, const Variable *variable) {
     const Type *type = variable->type;
     const uint32_t count = descriptor_count(drawing, variable);
     for (uint32_t element = 0; element < count; element++, next++) {
-        const Binding *there = next < step->bindings.count ? &step->bindings.items[next] : NULL;
+        const Binding *there = next < step->bindings.count ? &step->bindings.items[next] : nullptr;
         if (!there || there->element != element || there->binding != variable->binding ||
             there->set != variable->set) {
             next = step->bindings.count;

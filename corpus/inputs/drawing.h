@@ -44,7 +44,7 @@ bool drawing_is_lone(const Drawing *drawing);
 typedef struct {
     const Variable *variable;
     const char *name;
-    const Given *given; // or NULL
+    const Given *given; // or null
 } Request;
 
 // Each makes a resource and returns its index.

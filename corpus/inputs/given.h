@@ -27,7 +27,7 @@ typedef struct {
     uint32_t size; // of the whole buffer, in bytes
     uint32_t lane_offset, lane_stride;
     LIST(GivenAddress) addresses;
-    const char *same; // the key of the resource that this one is; or NULL
+    const char *same; // the key of the resource that this one is; or null
     Image image;      // what is not given is 0
     bool is_picture;  // `memory` is one layer of R8G8B8A8 texels, from a PNG file
     Sampler sampler;
@@ -46,7 +46,7 @@ struct GivenInputs {
 #define KEY_PUSH "push"
 #define KEY_MEMORY "memory:" // and any name: a buffer that only an address leads to
 
-// `given` may be NULL. --spec gives nothing but specialisation constants.
+// `given` may be null. --spec gives nothing but specialisation constants.
 const Given *given_find(const GivenInputs *given, const char *key);
 const Given *given_find_any(const GivenInputs *given, const Strings *keys);
 const Given *given_specialisation(const GivenInputs *given, const Strings *keys);

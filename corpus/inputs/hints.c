@@ -20,13 +20,13 @@ void hints_merge(Hints *into, const Hints *from) {
 }
 
 Hints hints_with(const Hints *inherited, const Use *use) {
-    Hints hints = use ? use->hints : (Hints){0};
+    Hints hints = use ? use->hints : (Hints){};
     hints_merge(&hints, inherited);
     return hints;
 }
 
 Hints hints_around(const Use *use) {
-    Hints hints = {0};
+    Hints hints = {};
     for (; use; use = use->parent)
         hints_merge(&hints, &use->hints);
     return hints;
@@ -54,14 +54,14 @@ uint32_t use_child_count(const Use *use) {
     case TYPE_MATRIX:
     case TYPE_ARRAY:
     case TYPE_RUNTIME_ARRAY:
-    case TYPE_POINTER: return use->type->element != NULL;
+    case TYPE_POINTER: return use->type->element != nullptr;
     default: return 0;
     }
 }
 
 const Use *use_child(const Use *use, uint32_t index) {
     if (!use || !use->children)
-        return NULL;
+        return nullptr;
     return use->children[index < use_child_count(use) ? index : 0];
 }
 
@@ -81,7 +81,7 @@ Use *use_grow(Arena *arena, Use *use, uint32_t index) {
     index = index < count ? index : 0;
     if (!use->children[index]) {
         use->children[index] = use_create(arena, type_child(use->type, index));
-        use->children[index]->parent = use->type->kind == TYPE_POINTER ? NULL : use;
+        use->children[index]->parent = use->type->kind == TYPE_POINTER ? nullptr : use;
     }
     return use->children[index];
 }

@@ -97,7 +97,7 @@ static void check_given_shape(Drawing *drawing, const Given *given, const Type *
                         : (image->samples > 1) != type->image.multisampled || image->samples > 64 ||
                                 (image->samples & (image->samples - 1))
                             ? "that many samples"
-                            : NULL;
+                            : nullptr;
     if (fault)
         refuse_given(drawing, given, "the shader's image cannot have %s", fault);
 }

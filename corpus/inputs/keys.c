@@ -18,16 +18,16 @@ static uint32_t lower_bound(const GivenInputs *given, const char *key) {
 
 static const Given *find(const GivenInputs *given, const char *key, bool is_option) {
     if (!given)
-        return NULL;
+        return nullptr;
     for (uint32_t i = lower_bound(given, key);
          i < given->list.count && strcmp(given->list.items[i].key, key) == 0; i++)
         if (given->list.items[i].is_option == is_option)
             return &given->list.items[i];
-    return NULL;
+    return nullptr;
 }
 
 static const Given *find_any(const GivenInputs *given, const Strings *keys, bool is_option) {
-    const Given *found = NULL;
+    const Given *found = nullptr;
     for (uint32_t i = 0; i < keys->count && !found; i++)
         found = find(given, keys->items[i], is_option);
     return found;
@@ -70,7 +70,7 @@ const char *binding_key(Arena *arena, const Variable *variable, uint32_t element
 
 // The variable's own name, and its block's.
 static Strings names_of(Arena *arena, const Module *module, const Variable *variable) {
-    Strings names = {0};
+    Strings names = {};
     const char *own = module->ids[variable->id].name;
     const char *block = module->ids[variable->type->id].name;
     if (own && own[0])
@@ -83,7 +83,7 @@ static Strings names_of(Arena *arena, const Module *module, const Variable *vari
 Strings variable_keys(Arena *arena, const Module *module, const Variable *variable,
                       uint32_t element) {
     const Strings names = names_of(arena, module, variable);
-    Strings keys = {0};
+    Strings keys = {};
     LIST_PUSH(arena, &keys, binding_key(arena, variable, element));
     for (uint32_t i = 0; i < names.count; i++)
         LIST_PUSH(arena, &keys,
@@ -94,7 +94,7 @@ Strings variable_keys(Arena *arena, const Module *module, const Variable *variab
 
 Strings member_keys(Arena *arena, const Module *module, const Variable *variable, uint32_t member) {
     const char *name = variable->type->members[member].name;
-    Strings keys = {0};
+    Strings keys = {};
     if (name && name[0]) {
         const Strings names = names_of(arena, module, variable);
         for (uint32_t i = 0; i < names.count; i++)
@@ -114,7 +114,7 @@ uint32_t specialisation_id(const Module *module, const Instruction *instruction)
 }
 
 Strings specialisation_keys(Arena *arena, const Module *module, Id id) {
-    Strings keys = {0};
+    Strings keys = {};
     LIST_PUSH(
         arena, &keys,
         arena_printf(arena, "spec:%u", specialisation_id(module, module->ids[id].definition)));
@@ -180,7 +180,7 @@ static bool names_state(const char *key) {
 }
 
 Strings inputs_unmatched(Arena *arena, const GivenInputs *given, const Cases *cases) {
-    Strings unmatched = {0};
+    Strings unmatched = {};
     if (!given)
         return unmatched;
     const Matching matching = {arena, given, NEW_ARRAY(arena, bool, given->list.count)};
@@ -204,5 +204,5 @@ const char *inputs_default_path(Arena *arena, const char *shader_path) {
         if (file_exists(path))
             return path;
     }
-    return NULL;
+    return nullptr;
 }

@@ -22,7 +22,7 @@ bool picture_decode(Arena *arena, Bytes *bytes, uint32_t *width, uint32_t *heigh
                     LIMIT_RESOURCE_BYTES);
     }
     uint8_t *texels = arena_alloc(arena, size);
-    if (!png_image_finish_read(&picture, NULL, texels, 0, NULL))
+    if (!png_image_finish_read(&picture, nullptr, texels, 0, nullptr))
         return fail(error, ERROR_INPUT, "the PNG file is damaged: %s", picture.message);
     *bytes = (Bytes){texels, size};
     *width = picture.width;

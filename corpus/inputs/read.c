@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #define VOCABULARY(...)                                                                            \
-    { (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})) }
+    {(const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__}))}
 
 const Vocabulary filter_words = VOCABULARY("nearest", "linear");
 const Vocabulary address_words = VOCABULARY("repeat", "mirror", "clamp", "border", "mirror-clamp");
@@ -82,7 +82,7 @@ static void expect_fields(Reading *reading, json_t *object, const char *what, co
 }
 
 static Bytes read_words(Reading *reading, const json_t *list) {
-    Numbers numbers = {0};
+    Numbers numbers = {};
     read_numbers(reading, list, &numbers);
     uint8_t *memory = arena_alloc(reading->arena, numbers.count * sizeof(uint32_t));
     for (uint32_t i = 0; i < numbers.count; i++) {
@@ -135,7 +135,7 @@ static void read_image(Reading *reading, json_t *object, Given *given) {
 
     read_memory(reading, object, given);
     const json_t *values = json_object_get(object, "values");
-    given->has_numbers = values != NULL;
+    given->has_numbers = values != nullptr;
     if (values)
         read_numbers(reading, values, &given->numbers);
     if (!json_object_get(object, "file"))
@@ -153,7 +153,7 @@ static uint32_t read_word(Reading *reading, const json_t *value, const Vocabular
                           uint32_t absent) {
     if (!value)
         return absent;
-    Text choices = {0};
+    Text choices = {};
     for (uint32_t i = 0; i < vocabulary->count; i++) {
         if (json_is_string(value) && strcmp(json_string_value(value), vocabulary->words[i]) == 0)
             return i;
@@ -218,7 +218,7 @@ static Given read_given(Reading *reading, json_t *value) {
     expect_fields(reading, value, "an input",
                   " words file size lane_offset lane_stride addresses same image sampler ");
     read_memory(reading, value, &given);
-    given.has_size = json_object_get(value, "size") != NULL;
+    given.has_size = json_object_get(value, "size") != nullptr;
     given.size = read_field(reading, value, "size");
     given.lane_offset = read_field(reading, value, "lane_offset");
     given.lane_stride = read_field(reading, value, "lane_stride");
@@ -296,10 +296,10 @@ const GivenInputs *inputs_read(Arena *arena, const char *path, const Strings *sp
                                Error *error) {
     GivenInputs *inputs = NEW(arena, GivenInputs);
     if (path && !read_file(arena, path, inputs, error))
-        return NULL;
+        return nullptr;
     for (uint32_t i = 0; specialisations && i < specialisations->count; i++)
         if (!read_option(arena, specialisations->items[i], inputs, error))
-            return NULL;
+            return nullptr;
     if (inputs->list.count)
         qsort(inputs->list.items, inputs->list.count, sizeof(Given), compare_keys);
     return inputs;

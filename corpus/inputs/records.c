@@ -11,7 +11,7 @@ typedef struct {
     Scalar scalar;
     bool flat;
     Hints hints;
-    const Given *given;    // or NULL
+    const Given *given;    // or null
     uint32_t place, width; // it is number `place` of each `width` that are given
 } Field;
 
@@ -71,7 +71,7 @@ static Fields find_fields(Drawing *drawing) {
     // A point has one vertex, so nothing varies across it.
     const bool all_flat = drawing->entry->stage != STAGE_FRAGMENT ||
                           entry_point_builtin(drawing->entry, SpvBuiltInPointCoord);
-    Fields fields = {0};
+    Fields fields = {};
     for (uint32_t i = 0; i < drawing->entry->variables.count; i++) {
         const Variable *variable = drawing->entry->variables.items[i];
         const Type *type = variable->type;
@@ -169,7 +169,7 @@ static void draw_coverage(Drawing *drawing, uint8_t *records, uint32_t stride) {
     const Given *given = given_find(drawing->given, KEY_COVERED);
     // A point cannot leave any of its pixels out.
     const bool is_whole = entry_point_builtin(drawing->entry, SpvBuiltInPointCoord);
-    const uint32_t *size = is_whole ? (const uint32_t[2]){0} : drawing->options->size;
+    const uint32_t *size = is_whole ? (const uint32_t[2]){} : drawing->options->size;
     const bool draws = !given && !is_whole && notices_helpers(drawing->entry);
     Dice dice = drawing_dice(drawing, KEY_COVERED);
     drawing->drew |= draws;
@@ -213,7 +213,7 @@ static uint32_t draw_inputs(Drawing *drawing) {
             for (uint32_t i = 0; i < count; i++)
                 scalar_store(field->scalar, records + (size_t)(first + i) * stride + field->offset,
                              values[i]);
-            resource.given |= field->given != NULL;
+            resource.given |= field->given != nullptr;
         }
     }
     if (drawing->entry->stage == STAGE_FRAGMENT)

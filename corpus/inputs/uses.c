@@ -45,7 +45,7 @@ static Use *pointee(Analysis *analysis, Id pointer) {
 }
 
 static const Instruction *definition(const Analysis *analysis, Id id) {
-    return id < analysis->module->bound ? analysis->module->ids[id].definition : NULL;
+    return id < analysis->module->bound ? analysis->module->ids[id].definition : nullptr;
 }
 
 // A scalar constant, or one component of a vector of them.
@@ -63,7 +63,7 @@ static bool constant_at(const Analysis *analysis, Id id, uint32_t component, Con
 static bool varies(const Use *use) {
     while (use && !use->varies)
         use = use->parent;
-    return use != NULL;
+    return use != nullptr;
 }
 
 static void mark(Use *use, uint32_t flags, uint32_t limit) {
@@ -165,7 +165,7 @@ static void flow_through_call(Analysis *analysis, const Instruction *call) {
 // The index that an operand may be, if the result is to stay below `limit`.
 static uint32_t operand_limit(const Analysis *analysis, const Instruction *instruction,
                               uint32_t index, uint32_t limit) {
-    Constant other = {0};
+    Constant other = {};
     const bool known = constant_at(analysis, operand(instruction, !index), 0, &other);
     const double value = fabs(scalar_to_double(other.scalar, other.bits));
     double most = limit;
@@ -219,7 +219,7 @@ static void flow_through_arithmetic(Analysis *analysis, const Instruction *instr
         Hints hints = wanted;
         hints.limit = operand_limit(analysis, instruction, i, wanted.limit);
         hints.constant_count = keeps_value ? wanted.constant_count : 0;
-        hints.address = i == 0 && (op == OP_Bitcast || op == OP_IAdd) ? wanted.address : NULL;
+        hints.address = i == 0 && (op == OP_Bitcast || op == OP_IAdd) ? wanted.address : nullptr;
         if (!keeps_value && op != OP_ISub)
             hints.flags &= ~(uint32_t)(USE_COUNT | USE_PITCH);
         if (is_capped(analysis, instruction, i)) {

@@ -30,7 +30,7 @@ typedef struct Use Use;
 typedef struct {
     uint32_t flags;     // UseFlag
     uint32_t limit;     // as an index or a shift it should be below this; or 0
-    const Use *address; // of the pointer that this integer becomes; or NULL
+    const Use *address; // of the pointer that this integer becomes; or null
     uint32_t constant_count;
     Constant constants[MAX_HINT_CONSTANTS]; // that it is compared with
 } Hints;
@@ -53,7 +53,7 @@ typedef struct {
 
 Uses uses_find(Arena *arena, const Shader *shader);
 
-// Each takes NULL for a part that the shader never reaches.
+// Each takes null for a part that the shader never reaches.
 const Use *use_child(const Use *use, uint32_t index);
 Hints hints_with(const Hints *inherited, const Use *use);
 Hints hints_within(const Use *use); // of it and all of its parts

@@ -11,7 +11,7 @@ typedef struct {
     const Case *test_case;
     const Step *step;
     const Shader *shader;
-    const char **keys; // for each resource, the key under which it is written; or NULL
+    const char **keys; // for each resource, the key under which it is written; or null
     LIST(uint32_t) pointees;
     Text text;
 } Writer;
@@ -107,7 +107,7 @@ static void put_sampler(Writer *writer, const Sampler *sampler) {
         sampler->unnormalised ? ", \"unnormalised\": true" : "");
 }
 
-// NULL if the shader does not use the binding.
+// null if the shader does not use the binding.
 static const char *key_of(const Writer *writer, const Binding *binding) {
     const EntryPoint *entry = writer->shader->entry_point;
     for (uint32_t i = 0; i < entry->variables.count; i++) {
@@ -118,7 +118,7 @@ static const char *key_of(const Writer *writer, const Binding *binding) {
             return binding_key(writer->arena, variable,
                                variable->is_descriptor_array ? binding->element : NONE);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_whole(const Writer *writer, const Binding *binding) {

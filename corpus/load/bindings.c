@@ -59,7 +59,7 @@ bool separate_bindings(Arena *arena, const Module *module, Words *words) {
         if (module->variables.items[i].binding != NONE)
             highest = MAX(highest, module->variables.items[i].binding);
 
-    uint32_t *data = NULL;
+    uint32_t *data = nullptr;
     for (uint32_t i = 0; i < module->first_function && highest < INT32_MAX; i++) {
         const Instruction *instruction = &module->instructions[i];
         const uint32_t *operands = instruction->operands;
@@ -72,5 +72,5 @@ bool separate_bindings(Arena *arena, const Module *module, Words *words) {
     }
     if (data)
         words->data = data;
-    return data != NULL;
+    return data != nullptr;
 }

@@ -32,12 +32,12 @@ static const StageName *stage_by_path(const char *path) {
     while (start && !strchr(generic ? "./_-" : "./", path[start - 1]))
         start--;
     if (!generic && (start == 0 || path[start - 1] != '.'))
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < COUNT_OF(stage_names); i++)
         if (strlen(stage_names[i].part) == end - start &&
             strncasecmp(path + start, stage_names[i].part, end - start) == 0)
             return &stage_names[i];
-    return NULL;
+    return nullptr;
 }
 
 static const StageName *stage_by_source(const char *source) {
@@ -52,11 +52,11 @@ static const StageName *stage_by_source(const char *source) {
     for (size_t i = 0; i < COUNT_OF(stage_names); i++)
         if (strcmp(name, stage_names[i].name) == 0)
             return &stage_names[i];
-    return NULL;
+    return nullptr;
 }
 
 bool has_glsl_name(const char *path) {
-    return stage_by_path(path) != NULL;
+    return stage_by_path(path) != nullptr;
 }
 
 bool glsl_stage_of(const Reader *reader, const char *source, Stage *stage) {
@@ -99,5 +99,5 @@ bool read_glsl(const Reader *reader, const char *source, Shader *shader) {
     // A case stands alone, so what other files and the command line add goes into its text.
     const bool alone = options.defines.count == 0 && !glsl_has_include(source);
     shader->glsl = alone ? source : glsl_expand(reader->arena, source, &options, reader->error);
-    return shader->glsl != NULL;
+    return shader->glsl != nullptr;
 }

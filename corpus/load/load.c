@@ -37,9 +37,9 @@ static Loaded *add_loaded(const Reader *reader, Shader shader, LoadedList *loade
 // Those that --entry leaves out are named in `others`.
 static bool add_entry_points(const Reader *reader, Shader shader, LoadedList *loaded,
                              Text *others) {
-    shader.module = module_parse(reader->arena, shader.words, NULL, reader->error);
+    shader.module = module_parse(reader->arena, shader.words, nullptr, reader->error);
     if (shader.module && separate_bindings(reader->arena, shader.module, &shader.words))
-        shader.module = module_parse(reader->arena, shader.words, NULL, reader->error);
+        shader.module = module_parse(reader->arena, shader.words, nullptr, reader->error);
     if (!shader.module)
         return false;
     if (shader.module->entry_points.count == 0)
@@ -63,7 +63,7 @@ static bool load_glsl(const Reader *reader, const char *source, LoadedList *load
     Shader shader = {.entry = "main"};
     if (!glsl_stage_of(reader, source, &shader.stage) || !read_glsl(reader, source, &shader))
         return false;
-    Error invalid = {0};
+    Error invalid = {};
     if (reader->options->validator || accept_module(reader->arena, &shader.words, &invalid))
         return add_entry_points(reader, shader, loaded, others);
     add_loaded(reader, shader, loaded)->error = invalid;
@@ -88,7 +88,7 @@ static bool load_any(const Reader *reader, Bytes bytes, LoadedList *loaded, Text
     if (bytes.size == 0)
         return fail(reader->error, ERROR_INPUT, "the file is empty");
     if (is_spirv_binary(bytes)) {
-        Shader shader = {0};
+        Shader shader = {};
         return read_spirv_binary(reader, bytes, &shader.words) &&
                add_entry_points(reader, shader, loaded, others);
     }
@@ -100,7 +100,7 @@ static bool load_any(const Reader *reader, Bytes bytes, LoadedList *loaded, Text
     if (!is_spirv_text(text))
         return load_glsl(reader, text, loaded, others);
 
-    Modules modules = {0};
+    Modules modules = {};
     if (!read_spirv_text(reader, text, &modules))
         return false;
     for (uint32_t i = 0; i < modules.count; i++)
@@ -115,8 +115,8 @@ bool load_bytes(Arena *arena, const char *path, Bytes bytes, const LoadOptions *
     if (options->target_env &&
         !version_from_environment(options->target_env, &reader.version, error))
         return false;
-    *loaded = (LoadedList){0};
-    Text others = {0};
+    *loaded = (LoadedList){};
+    Text others = {};
     if (!load_any(&reader, bytes, loaded, &others))
         return error_prefix(error, "%s", path);
     if (loaded->count == 0)

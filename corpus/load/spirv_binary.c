@@ -111,7 +111,7 @@ bool accept_module(Arena *arena, Words *words, Error *error) {
     const Words stripped = without_debug_information(arena, *words);
     if (stripped.count == words->count || !spirv_validate(stripped, error))
         return blame_module(error);
-    *error = (Error){0};
+    *error = (Error){};
     *words = stripped;
     return true;
 }

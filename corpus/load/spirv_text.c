@@ -61,7 +61,7 @@ typedef struct {
 typedef LIST(Statement) Statements;
 
 static Statements split_statements(Arena *arena, char *text) {
-    Statements statements = {0};
+    Statements statements = {};
     for (Token token = first_token(text); token.length; token = next_token(token)) {
         Statement statement = {.opcode = token, .start = token.start};
         if (token.start[0] == '%' && token_is(next_token(token), "=")) {
@@ -107,7 +107,7 @@ static int compare_tokens(const void *first, const void *second) {
 // The assembler forgets that an id was written %res, so each such id gets an OpName if it has none.
 // They go on one existing line, which keeps the line numbers in messages right.
 static const char *with_names(Arena *arena, char *text, const Statements *statements) {
-    LIST(Token) named = {0};
+    LIST(Token) named = {};
     LIST_PUSH(arena, &named, (Token){text, 0});
     const char *place = text;
     for (uint32_t i = 0; i < statements->count && precedes_names(&statements->items[i]); i++) {
@@ -117,7 +117,7 @@ static const char *with_names(Arena *arena, char *text, const Statements *statem
     }
     qsort(named.items, named.count, sizeof(Token), compare_tokens);
 
-    Text names = {0};
+    Text names = {};
     for (uint32_t i = 0; i < statements->count; i++) {
         const Token id = statements->items[i].result;
         if (deserves_name(&statements->items[i]) &&
@@ -162,7 +162,7 @@ static uint32_t header_version(const char *text) {
     const char *line = strstr(text, "; Version: 1.");
     if (!line || line > first_token(text).start)
         return 0;
-    const unsigned long minor = strtoul(line + strlen("; Version: 1."), NULL, 10);
+    const unsigned long minor = strtoul(line + strlen("; Version: 1."), nullptr, 10);
     return SPIRV_VERSION(1, MIN(minor, UINT8_MAX));
 }
 
@@ -176,7 +176,7 @@ static bool accept_as(Arena *arena, Words *words, uint32_t version, Error *error
 // If no version will do, the message is the first that does not merely ask for a later one.
 static bool accept_lowest(Arena *arena, Words *words, Error *error) {
     static const uint32_t minors[] = {0, 3, 4, 5, 6};
-    Error cause = {0};
+    Error cause = {};
     Words closest = *words;
     for (size_t i = 0; i < COUNT_OF(minors); i++) {
         if (accept_as(arena, words, SPIRV_VERSION(1, minors[i]), error))

@@ -5,7 +5,7 @@
 #include "harness/campaign/status.h"
 #include "harness/campaign/steering.h"
 #include "harness/campaign/stop.h"
-#include "harness/signature.h"
+#include "harness/reduction/signature.h"
 
 static const double BATCH_AIM_SECONDS = 0.1, WAIT_SECONDS = 0.1;
 enum { LARGEST_BATCH = 512, SAVE_SECONDS = 2, SAVE_COVERAGE_SECONDS = 30 };
@@ -13,7 +13,7 @@ enum { LARGEST_BATCH = 512, SAVE_SECONDS = 2, SAVE_COVERAGE_SECONDS = 30 };
 // A task that is queued or with a worker.
 typedef struct {
     Task task;
-    Arena *arena; // for what it points at; NULL for a batch
+    Arena *arena; // for what it points at; null for a batch
     bool submitted;
 } Pending;
 
@@ -42,13 +42,13 @@ typedef struct {
 } Campaign;
 
 static void enqueue(Campaign *campaign, Task task) {
-    Arena *arena = NULL;
+    Arena *arena = nullptr;
     if (task.kind != TASK_BATCH) {
         arena = arena_create();
         task.failure.data = arena_copy(arena, task.failure.data, task.failure.size);
         task.recognised_as = arena_strdup(arena, task.recognised_as);
     }
-    task.known = (Strings){0};
+    task.known = (Strings){};
     LIST_PUSH(campaign->arena, &campaign->pending, (Pending){task, arena, false});
 }
 
@@ -192,7 +192,7 @@ static void take_batch(Campaign *campaign, Task batch, Completion *done) {
         split_fatal_batch(campaign, batch, &done->error);
         return;
     }
-    BatchResult result = {0};
+    BatchResult result = {};
     codec_batch_result(&done->result, &result);
     count_batch(campaign, &result);
     for (uint32_t i = 0; i < result.failures.count; i++) {
@@ -244,7 +244,7 @@ static bool take_recognised(Campaign *campaign, Task task, const Diagnosis *diag
 }
 
 static bool take_diagnosis(Campaign *campaign, Task task, Completion *done, Error *error) {
-    Diagnosis diagnosis = {0};
+    Diagnosis diagnosis = {};
     if (done->error.kind == ERROR_NONE)
         codec_diagnosis(&done->result, &diagnosis);
     task.careful = done->careful;
@@ -273,7 +273,7 @@ static bool take_completion(Campaign *campaign, Completion *done, Error *error) 
         *error = done->error;
         return false;
     }
-    Task task = {0};
+    Task task = {};
     codec_task(&done->task, &task);
     // The task stays pending meanwhile, so that no save puts the next seed past an unlogged
     // failure.
@@ -300,7 +300,7 @@ static bool save(Campaign *campaign, bool with_coverage, Error *error) {
     run->next_seed = assignment_seed(&campaign->assignment, settled);
     campaign->saved = clock_seconds();
     if (!with_coverage)
-        return ledger_save(campaign->ledger, NULL, error);
+        return ledger_save(campaign->ledger, nullptr, error);
     campaign->coverage_saved = campaign->saved;
     const Coverages coverage = coverage_rows(campaign->scratch, campaign->coverage);
     return ledger_save(campaign->ledger, &coverage, error);

@@ -111,7 +111,7 @@ void coverage_measure(Arena *arena, const Prepared *prepared, Arena *lasting, Us
         slice.growing = false;
         grow(&slice);
     }
-    uint32_t(*listed_at)[SCALAR_COUNT + 1] = arena_alloc(arena, OP_COUNT * sizeof *listed_at);
+    uint32_t (*listed_at)[SCALAR_COUNT + 1] = arena_alloc(arena, OP_COUNT * sizeof *listed_at);
     for (uint32_t b = 0; b < module->blocks.count; b++) {
         const Block *block = &module->blocks.items[b];
         for (uint32_t i = block->first + 1; slice.blocks_run[b] && i <= block->last; i++) {
@@ -137,7 +137,7 @@ void coverage_add(CoverageTable *table, const Uses *uses) {
 }
 
 Coverages coverage_rows(Arena *arena, const CoverageTable *table) {
-    Coverages rows = {0};
+    Coverages rows = {};
     for (Op op = 0; op < OP_COUNT; op++)
         for (Scalar type = 0; type <= SCALAR_COUNT; type++)
             if (table->cases[op][type].exercised)

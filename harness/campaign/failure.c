@@ -1,7 +1,7 @@
 // Recognises or reduces a failure.
 #include "harness/campaign/failure.h"
 
-#include "harness/signature.h"
+#include "harness/reduction/signature.h"
 
 enum { MAX_OTHER_BUGS = 4 }; // from one reduction
 
@@ -16,8 +16,8 @@ Bytes failure_pack(Arena *arena, const Case *test_case, const Verdict *verdict) 
 
 bool failure_unpack(Arena *arena, Bytes packed, FindingCase *out, Error *error) {
     Codec codec = codec_reader(arena, packed);
-    Bytes encoded = {0};
-    *out = (FindingCase){0};
+    Bytes encoded = {};
+    *out = (FindingCase){};
     codec_bytes(&codec, &encoded);
     codec_verdict(&codec, &out->verdict);
     return case_decode(arena, encoded, &out->test_case, error);
@@ -43,7 +43,7 @@ TargetRecord target_record(Arena *arena, const Target *target) {
 TargetRecord *target_records(Arena *arena, const TargetSpecs *specs, Error *error) {
     Target **targets = targets_open(arena, specs, ISOLATE_ALL, error);
     if (!targets)
-        return NULL;
+        return nullptr;
     TargetRecord *records = NEW_ARRAY(arena, TargetRecord, specs->count);
     for (uint32_t i = 0; i < specs->count; i++)
         records[i] = target_record(arena, targets[i]);
@@ -105,7 +105,7 @@ bool diagnose(Arena *arena, Bytes packed, Target *target, const Strings *known,
 
     ReductionOptions reducing = *options;
     if (!prepared.test_case.choices.streams[STREAM_STRUCTURE].size)
-        reducing.generator = NULL;
+        reducing.generator = nullptr;
     reducing.other_bug = keep_other_bug;
     reducing.context = &(Collector){arena, diagnosis, options};
     const Reduction small = reduce_finding(arena, &prepared, &found.verdict, target, &reducing);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/finding.h"
-#include "harness/reduction.h"
+#include "harness/reduction/reduction.h"
 
 enum { DEFAULT_REDUCE_SECONDS = 60 };
 
@@ -30,6 +30,6 @@ typedef struct {
 void codec_diagnosis(Codec *codec, Diagnosis *diagnosis);
 // The failure as it is.
 Diagnosis diagnosis_unreduced(Arena *arena, Bytes packed, const Verdict *verdict);
-// Recognises the failure as one of `known`, or else reduces it if `options` is not NULL.
+// Recognises the failure as one of `known`, or else reduces it if `options` is not null.
 bool diagnose(Arena *arena, Bytes packed, Target *target, const Strings *known,
               const ReductionOptions *options, Diagnosis *diagnosis, Error *error);

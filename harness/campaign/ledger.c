@@ -1,7 +1,7 @@
 // Keeps a run's findings in step with the database.
 #include "harness/campaign/ledger.h"
 
-#include "harness/signature.h"
+#include "harness/reduction/signature.h"
 
 #include <stdio.h>
 #include <xxhash.h>
@@ -54,7 +54,7 @@ Ledger *ledger_open(Arena *arena, Store *store, const Run *run, Announce announc
                     Error *error) {
     Findings findings;
     if (!store_findings(store, arena, &findings, error))
-        return NULL;
+        return nullptr;
     Ledger *ledger = NEW(arena, Ledger);
     *ledger = (Ledger){
         .arena = arena, .store = store, .run = run, .announce = announce, .context = context};
@@ -68,7 +68,7 @@ Ledger *ledger_open(Arena *arena, Store *store, const Run *run, Announce announc
 }
 
 Strings ledger_known(const Ledger *ledger, Arena *arena) {
-    Strings known = {0};
+    Strings known = {};
     for (uint32_t i = 0; i < ledger->entries.count; i++)
         if (ledger->entries.items[i]->recognisable)
             LIST_PUSH(arena, &known, ledger->entries.items[i]->signature);
@@ -95,7 +95,7 @@ static bool store_cases(Ledger *ledger, Arena *arena, uint32_t target, const Dia
     smallest.reduced = diagnosis->reduced;
     smallest.target = original.target = ledger->run->targets.items[target].target;
     const Discovery discovery = {diagnosis->signature, SIGNATURE_VERSION, &smallest,
-                                 has_original ? &original : NULL};
+                                 has_original ? &original : nullptr};
     return store_discovery(ledger->store, ledger->run->id, &discovery, error);
 }
 
@@ -129,7 +129,7 @@ bool ledger_enter(Ledger *ledger, Arena *arena, uint32_t target, const char *cas
             snprintf(unsaved->first_case, sizeof unsaved->first_case, "%s", case_name);
     }
     return entry->seen_in_run > 1 ||
-           (ledger_save(ledger, NULL, error) && announce_entry(ledger, arena, entry, error));
+           (ledger_save(ledger, nullptr, error) && announce_entry(ledger, arena, entry, error));
 }
 
 bool ledger_save(Ledger *ledger, const Coverages *coverage, Error *error) {

@@ -10,7 +10,7 @@ typedef struct Ledger Ledger;
 typedef void (*Announce)(void *context, const Finding *finding, bool is_discovery);
 
 // `run` has been started, and outlives the ledger. `announce` is called when the run first sees a
-// finding, and may be NULL.
+// finding, and may be null.
 Ledger *ledger_open(Arena *arena, Store *store, const Run *run, Announce announce, void *context,
                     Error *error);
 // The signatures to recognise failures by. A fixed finding is not among them: only a reduced case

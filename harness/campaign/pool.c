@@ -1,7 +1,8 @@
-// A pool is a few children (harness/child.h), and the task that each has, kept to send again.
+// A pool is a few children (harness/isolation/child.h), and the task that each has, kept to send
+// again.
 #include "harness/campaign/pool.h"
 
-#include "harness/child.h"
+#include "harness/isolation/child.h"
 
 #include <math.h>
 #include <poll.h>
@@ -128,12 +129,12 @@ void pool_submit(Pool *pool, Bytes task, double seconds, bool careful) {
 // False if the task was sent again.
 static bool collect(Pool *pool, Worker *worker, bool answered, Arena *arena, Completion *done) {
     *done = (Completion){.careful = worker->careful, .error = worker->unsent};
-    const char *log = NULL;
+    const char *log = nullptr;
     if (done->error.kind != ERROR_NONE ||
         !child_receive(worker->child, arena, answered ? REPLY_SECONDS : 0, &done->result, &log,
                        &done->error)) {
-        const bool killed = strstr(done->error.message, "SIGKILL") != NULL ||
-                            strstr(done->error.message, "SIGTERM") != NULL;
+        const bool killed = strstr(done->error.message, "SIGKILL") != nullptr ||
+                            strstr(done->error.message, "SIGTERM") != nullptr;
         if (done->error.kind == ERROR_TIMEOUT)
             error_set(&done->error, ERROR_TIMEOUT, "no answer after %g s", worker->seconds);
         if (done->error.kind != ERROR_INPUT) {

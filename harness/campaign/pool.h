@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/codec.h"
-#include "harness/target.h"
+#include "harness/check/target.h"
 
 typedef struct Pool Pool;
 

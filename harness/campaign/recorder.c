@@ -30,7 +30,7 @@ Recorder *recorder_open(Arena *arena, const char *database, const char *command,
     if (recorder->ledger)
         return recorder;
     store_close(recorder->store);
-    return NULL;
+    return nullptr;
 }
 
 bool recorder_add(Recorder *recorder, Arena *arena, uint32_t target, const Case *test_case,
@@ -51,7 +51,7 @@ bool recorder_add(Recorder *recorder, Arena *arena, uint32_t target, const Case 
 bool recorder_close(Recorder *recorder, Error *error) {
     recorder->run.seconds = clock_seconds() - recorder->started;
     recorder->run.ended = true;
-    const bool saved = ledger_save(recorder->ledger, NULL, error);
+    const bool saved = ledger_save(recorder->ledger, nullptr, error);
     store_close(recorder->store);
     return saved;
 }

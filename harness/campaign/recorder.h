@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/finding.h"
-#include "harness/target.h"
+#include "harness/check/target.h"
 
 typedef struct Recorder Recorder;
 

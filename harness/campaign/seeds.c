@@ -47,28 +47,28 @@ static bool make_case(Arena *arena, const Recipe *recipe, uint64_t seed, const B
     if (!out->made_for || !take_same_cases(out->made_for, target)) {
         const GenerateOptions generate = recipe_options(recipe, target);
         const PrepareOptions prepare = prepare_options_for(target);
-        const Choices choices = bytes ? choices_from_bytes(arena, *bytes) : (Choices){0};
+        const Choices choices = bytes ? choices_from_bytes(arena, *bytes) : (Choices){};
         Case generated;
-        out->made_for = NULL;
-        if (!(bytes ? generate_from_choices(arena, &choices, &generate, &generated, NULL, error)
+        out->made_for = nullptr;
+        if (!(bytes ? generate_from_choices(arena, &choices, &generate, &generated, nullptr, error)
                     : generate_from_seed(arena, seed, &generate, &generated, error)) ||
             !prepare_generated(arena, &generated, &prepare, &out->prepared, error))
             return false;
         out->made_for = target;
     }
-    out->prepared.test_case.passes = NULL;
+    out->prepared.test_case.passes = nullptr;
     target_draw_passes(arena, target, &out->prepared.test_case);
     return true;
 }
 
 bool bytes_case(Arena *arena, Bytes bytes, const Target *target, SeedCase *out, Error *error) {
-    return make_case(arena, &(Recipe){0}, 0, &bytes, target, out, error);
+    return make_case(arena, &(Recipe){}, 0, &bytes, target, out, error);
 }
 
 bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *target,
                SeedCase *out, Error *error) {
     if (!recipe->artifacts.count)
-        return make_case(arena, recipe, seed, NULL, target, out, error);
+        return make_case(arena, recipe, seed, nullptr, target, out, error);
     Bytes bytes;
     if (!file_read(arena, recipe->artifacts.items[seed], &bytes, error) ||
         !bytes_case(arena, bytes, target, out, error))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/verdict.h"
-#include "harness/prepare.h"
+#include "harness/check/prepare.h"
 
 // All that a case depends on beside its seed and its target.
 typedef struct {
@@ -11,13 +11,13 @@ typedef struct {
     Strings artifacts; // if there are any, seed N stands for the bytes of the Nth of these files
 } Recipe;
 
-// `name` is the value of --stage, or NULL for all.
+// `name` is the value of --stage, or null for all.
 bool recipe_set_stages(Recipe *recipe, const char *name, Error *error);
 GenerateOptions recipe_options(const Recipe *recipe, const Target *target);
 
 // Targets that can take the same cases share the work of making them.
 typedef struct {
-    const Target *made_for; // NULL at first
+    const Target *made_for; // null at first
     Prepared prepared;
 } SeedCase;
 

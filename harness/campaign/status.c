@@ -18,7 +18,7 @@ Status status_create(const Run *run, FILE *announcements) {
 static const char *status_line(const Status *status, Arena *arena, uint32_t reducing) {
     const Run *run = status->run;
     const Tally tally = run_totals(run).tally;
-    Text line = {0};
+    Text line = {};
     text_append(arena, &line, "%s  %s  %.0f/s  %s checked  %s", duration_text(arena, run->seconds),
                 text_count(arena, run->cases, "case"), (double)run->cases / run->seconds,
                 share_text(arena, tally.checked, tally.unchecked),
@@ -42,7 +42,7 @@ void status_update(Status *status, Arena *arena, uint32_t reducing) {
         fprintf(stderr, "%s\n", line);
         return;
     }
-    struct winsize size = {0};
+    struct winsize size = {};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     fprintf(stderr, "\r%.*s\033[K", size.ws_col - 1, line); // a negative precision is none
     status->line_drawn = true;

@@ -3,8 +3,8 @@
 #include "harness/campaign/stored.h"
 
 #include "core/process.h"
-#include "harness/check.h"
-#include "harness/prepare.h"
+#include "harness/check/check.h"
+#include "harness/check/prepare.h"
 
 #include <fnmatch.h>
 
@@ -14,7 +14,7 @@ static Verdict check_settled(Arena *arena, const Case *test_case, Target *target
     Error error;
     if (prepare_frozen(arena, test_case, &options, &prepared, &error)) {
         *defined = prepared.prediction.faults.count == 0;
-        return check(arena, &prepared, target, NULL);
+        return check(arena, &prepared, target, nullptr);
     }
     Verdict verdict = verdict_begin(test_case, target);
     verdict.kind = VERDICT_UNSUPPORTED;
@@ -32,7 +32,7 @@ Verdict check_stored(Arena *arena, const Case *test_case, VerdictKind found, Tar
     const bool about_values = found == VERDICT_MISMATCH || found == VERDICT_WEAKENED;
     if (verdict.kind == VERDICT_INCONCLUSIVE && defined && !about_values) {
         verdict.kind = VERDICT_AGREE;
-        verdict.message = NULL;
+        verdict.message = nullptr;
     }
     return verdict;
 }
@@ -40,7 +40,7 @@ Verdict check_stored(Arena *arena, const Case *test_case, VerdictKind found, Tar
 static bool same_command(Arena *arena, const char *first, const char *second) {
     if (!first || !second)
         return first == second;
-    Strings a = {0}, b = {0};
+    Strings a = {}, b = {};
     Error error;
     if (!process_split(arena, first, &a, &error) || !process_split(arena, second, &b, &error) ||
         a.count != b.count)
@@ -92,7 +92,7 @@ const char *target_difference(Arena *arena, const Target *target, const TargetRe
         return "another --validator";
     if (found == VERDICT_TIMEOUT && spec->timeout > record->timeout)
         return "a longer --timeout";
-    return NULL;
+    return nullptr;
 }
 
 static bool is_installed_backend(const char *backend) {

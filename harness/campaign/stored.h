@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/finding.h"
-#include "harness/target.h"
+#include "harness/check/target.h"
 
 // Prepares a case whose inputs are settled, and checks it.
 Verdict check_frozen(Arena *arena, const Case *test_case, Target *target);
@@ -13,7 +13,7 @@ Verdict check_stored(Arena *arena, const Case *test_case, VerdictKind found, Tar
 
 // The same label; or with none, the same backend and commands, wherever their programs now lie.
 bool target_is_recorded_one(Arena *arena, const Target *target, const TargetRecord *record);
-// What about the target could make a bug of that kind go unseen, such as "another --env"; or NULL.
+// What about the target could make a bug of that kind go unseen, such as "another --env"; or null.
 const char *target_difference(Arena *arena, const Target *target, const TargetRecord *record,
                               VerdictKind found);
 // False if opening the target would run or load something that the database names.

@@ -2,7 +2,7 @@
 #include "harness/campaign/tasks.h"
 
 #include "harness/campaign/steering.h"
-#include "harness/check.h"
+#include "harness/check/check.h"
 
 enum {
     BATCH_SECONDS = 1,
@@ -96,7 +96,7 @@ static void check_position(Batch *batch, const Task *task, uint64_t position) {
     const uint64_t seed = assignment_seed(batch->assignment, position);
     const Recipe recipe = recipe_at(batch->assignment, task, position);
     BatchResult *result = &batch->result;
-    SeedCase made = {0};
+    SeedCase made = {};
     bool to_sample = is_sampled(position, seed);
     for (uint32_t i = 0; i < result->targets.count && *batch->assignment->stop != STOP_DEVICE_LOST;
          i++) {
@@ -108,7 +108,7 @@ static void check_position(Batch *batch, const Task *task, uint64_t position) {
             break;
         }
         const Case *test_case = &made.prepared.test_case;
-        const Verdict verdict = check(batch->scratch, &made.prepared, batch->targets[i], NULL);
+        const Verdict verdict = check(batch->scratch, &made.prepared, batch->targets[i], nullptr);
         count_verdict(batch, position, i, test_case, &verdict);
         if (i == 0)
             result->instructions += test_case->shaders.items[0].module->instruction_count;
@@ -127,10 +127,10 @@ static void run_batch(const Assignment *assignment, Arena *arena, Target *const 
     static Arena *scratch; // its pages serve every batch of this worker
     if (!scratch)
         scratch = arena_create();
-    Batch batch = {assignment, targets, arena, scratch, {0}};
+    Batch batch = {assignment, targets, arena, scratch, {}};
     BatchResult *result = &batch.result;
     for (uint32_t i = 0; i < assignment->target_count; i++)
-        LIST_PUSH(arena, &result->targets, (TargetResult){0});
+        LIST_PUSH(arena, &result->targets, (TargetResult){});
     const double start = clock_seconds();
     while (result->count < task->count && result->seconds < BATCH_SECONDS && !*assignment->stop) {
         arena_reset(scratch);
@@ -163,15 +163,15 @@ static void run_diagnosis(const Assignment *assignment, Arena *arena, Target *ta
                                       .context = &(Watch){assignment, target}};
     Diagnosis diagnosis;
     Error error;
-    if (!diagnose(arena, task->failure, target, &task->known, task->may_reduce ? &options : NULL,
+    if (!diagnose(arena, task->failure, target, &task->known, task->may_reduce ? &options : nullptr,
                   &diagnosis, &error))
-        diagnosis = (Diagnosis){0};
+        diagnosis = (Diagnosis){};
     codec_diagnosis(reply, &diagnosis);
 }
 
 void task_run(const void *context, Arena *arena, Target *const *targets, Codec *request,
               Codec *reply) {
-    Task task = {0};
+    Task task = {};
     codec_task(request, &task);
     if (task.kind == TASK_BATCH)
         run_batch(context, arena, targets, &task, reply);

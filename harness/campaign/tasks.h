@@ -55,7 +55,7 @@ typedef struct {
 
 typedef struct {
     Totals totals;
-    const char *why_unchecked; // the message of a case that showed nothing, or NULL
+    const char *why_unchecked; // the message of a case that showed nothing, or null
 } TargetResult;
 
 // A batch may end early, with `count` less than was asked for.

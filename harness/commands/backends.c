@@ -1,6 +1,6 @@
 // shdiff backends: what this machine can test.
 #include "core/process.h"
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
 
@@ -17,7 +17,7 @@ static void add_backend(Arena *arena, const char *name, Offers *offers) {
     Target *const target = target_open(arena, &(TargetSpec){.backend = name}, ISOLATE_ALL, &error);
     LIST_PUSH(arena, offers,
               (Offer){"-b", name, target ? target->version : arena_strdup(arena, error.message),
-                      target != NULL});
+                      target != nullptr});
     target_close(target);
 }
 
@@ -29,14 +29,14 @@ static void add_translator(Arena *arena, const char *name, Offers *offers) {
         arena, offers,
         (Offer){"--via", name,
                 target ? target->translators.items[0]->version : arena_strdup(arena, error.message),
-                target != NULL});
+                target != nullptr});
     target_close(target);
 }
 
 static Offers find_offers(Arena *arena) {
-    Offers offers = {0};
+    Offers offers = {};
     for (const BackendKind *const *kind = backend_kinds; *kind; kind++) {
-        Strings names = {0};
+        Strings names = {};
         if ((*kind)->list)
             (*kind)->list(arena, &names);
         else if (strcmp((*kind)->name, "ref") == 0)

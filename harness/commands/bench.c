@@ -1,5 +1,5 @@
 // shdiff bench: how long a shader takes to its first result, and for each invocation.
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "harness/timing.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
@@ -70,7 +70,7 @@ static bool measure(const Invocation *invocation, Target *const *targets, Timing
     const uint32_t count = invocation->targets.count;
     TimingOptions options = {
         .rounds = settings->rounds ? (uint32_t)MIN(settings->rounds, UINT32_MAX) : DEFAULT_ROUNDS};
-    LoadedList loaded = {0};
+    LoadedList loaded = {};
     if (!triage_load(arena, path, &invocation->triage, &loaded, error) ||
         !triage_inputs(arena, path, &loaded, &invocation->triage, &options.draw, error))
         return false;
@@ -92,7 +92,7 @@ static int run(const Invocation *invocation, Error *error) {
         targets_open(invocation->arena, &invocation->targets, invocation->isolation, error);
     if (!targets)
         return EXIT_CANNOT_RUN;
-    Timings timings = {0};
+    Timings timings = {};
     const bool measured = measure(invocation, targets, &timings, error);
     targets_close(targets, invocation->targets.count);
     if (!measured)
@@ -110,7 +110,7 @@ static int run(const Invocation *invocation, Error *error) {
 static const Option options[] = {
     {"rounds", 0, OPTION_COUNT, offsetof(Settings, rounds), "N",
      "turns that each backend takes; the fastest counts (default: 3)"},
-    {0},
+    {},
 };
 
 const Command command_bench = {

@@ -1,6 +1,6 @@
 // shdiff export: a stored finding as a folder that needs no shdiff.
 #include "harness/export.h"
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/store/store.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
@@ -46,9 +46,9 @@ static int run(const Invocation *invocation, Error *error) {
 }
 
 static const Option options[] = {
-    {"original", 0, OPTION_FLAG, offsetof(Settings, original), NULL,
+    {"original", 0, OPTION_FLAG, offsetof(Settings, original), nullptr,
      "the case as it was found, not the reduced one"},
-    {0},
+    {},
 };
 
 const Command command_export = {

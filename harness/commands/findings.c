@@ -1,5 +1,5 @@
 // shdiff findings: lists the database's findings, those that wait for a person first.
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/finding_report.h"
 #include "reports/store/store.h"
 #include "reports/verdict_report.h"
@@ -15,7 +15,7 @@ static const Option options[] = {
      "only those of one verdict"},
     {"target", 0, OPTION_TEXT, offsetof(Settings, target), "TEXT",
      "only those whose target's name holds this"},
-    {0},
+    {},
 };
 
 static bool filter(const Settings *settings, Findings *findings, Error *error) {

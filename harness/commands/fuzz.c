@@ -1,6 +1,6 @@
 // shdiff fuzz: checks generated cases on the targets, and logs and reduces what fails.
 #include "harness/campaign/campaign.h"
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/finding_report.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
@@ -31,22 +31,22 @@ static const Option options[] = {
      "only compute, vertex or fragment shaders"},
     {"artifacts", 0, OPTION_TEXT, offsetof(Settings, artifacts), "DIR",
      "check libFuzzer's inputs in this folder, in place of seeds"},
-    {"no-reduce", 0, OPTION_FLAG, offsetof(Settings, no_reduce), NULL,
+    {"no-reduce", 0, OPTION_FLAG, offsetof(Settings, no_reduce), nullptr,
      "log failures as they are, grouped by their messages"},
     {"reduce-time", 0, OPTION_DURATION, offsetof(Settings, reduce_time), "T",
      "the most to spend on one reduction (default 60s)"},
-    {"no-steering", 0, OPTION_FLAG, offsetof(Settings, no_steering), NULL,
+    {"no-steering", 0, OPTION_FLAG, offsetof(Settings, no_steering), nullptr,
      "go on generating the operations that known bugs need"},
-    {"stop-at-lost-device", 0, OPTION_FLAG, offsetof(Settings, stop_at_lost_device), NULL,
+    {"stop-at-lost-device", 0, OPTION_FLAG, offsetof(Settings, stop_at_lost_device), nullptr,
      "log the first case that loses or hangs a GPU, and run nothing more"},
-    {0},
+    {},
 };
 
 static bool parse_shard(const char *text, CampaignOptions *campaign, Error *error) {
     campaign->shards = 1;
     if (!text)
         return true;
-    char *slash, *end = NULL;
+    char *slash, *end = nullptr;
     const unsigned long index = strtoul(text, &slash, 10);
     const unsigned long count = slash != text && *slash == '/' ? strtoul(slash + 1, &end, 10) : 0;
     if (count == 0 || count > MAX_SHARDS || index > count || *end)
@@ -167,7 +167,7 @@ static void print_text(const Invocation *invocation, const CampaignResult *resul
                                                  : "no findings");
         return;
     }
-    Findings findings = {0};
+    Findings findings = {};
     for (uint32_t i = 0; i < result->seen.count; i++)
         LIST_PUSH(arena, &findings, result->seen.items[i].finding);
     printf("%s, %u new or regressed\n\n", text_count(arena, findings.count, "finding"),

@@ -1,6 +1,6 @@
 // shdiff gate: fails on what a compiler gets wrong now and did not before.
 #include "harness/campaign/failure.h"
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "harness/gate/summary.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
@@ -39,7 +39,7 @@ static const Option options[] = {
     {"finding", 0, OPTION_TEXTS, offsetof(Settings, findings), "ID",
      "this stored finding, and not all of them"},
     {"known", 0, OPTION_TEXT, offsetof(Settings, known), "FILE", "failures that are not new"},
-    {"update-known", 0, OPTION_FLAG, offsetof(Settings, update_known), NULL,
+    {"update-known", 0, OPTION_FLAG, offsetof(Settings, update_known), nullptr,
      "accept today's failures into that file, and drop what is fixed"},
     {"junit", 0, OPTION_TEXT, offsetof(Settings, junit), "FILE", "write JUnit XML"},
     {"summary", 0, OPTION_TEXT, offsetof(Settings, summary), "FILE", "write the Markdown summary"},
@@ -47,13 +47,13 @@ static const Option options[] = {
      "the most to reduce into -o, or shdiff-gate/ (default 3)"},
     {"reduce-time", 0, OPTION_DURATION, offsetof(Settings, reduce_time), "T",
      "the most to spend on one (default 20s)"},
-    {"bisect", 0, OPTION_FLAG, offsetof(Settings, bisect), NULL,
+    {"bisect", 0, OPTION_FLAG, offsetof(Settings, bisect), nullptr,
      "for git bisect run: only the PATH, --finding or --seed; 125 if untestable"},
-    {"find-fix", 0, OPTION_FLAG, offsetof(Settings, find_fix), NULL,
+    {"find-fix", 0, OPTION_FLAG, offsetof(Settings, find_fix), nullptr,
      "with --bisect, look for the commit that fixed it"},
     {"verdict", 0, OPTION_TEXT, offsetof(Settings, verdict), "VERDICT",
      "with --bisect, a failure of any other kind is untestable"},
-    {0},
+    {},
 };
 
 static bool read_count(const char *option, const char *text, uint32_t *count, Error *error) {
@@ -109,19 +109,19 @@ static bool set_up(const Invocation *invocation, Gate *gate, Error *error) {
 static bool describe_targets(Arena *arena, const TargetSpecs *specs, const char **description,
                              Error *error) {
     const TargetRecord *records = target_records(arena, specs, error);
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; records && i < specs->count; i++)
         text_append(arena, &text, "%s%s (%s)", i ? ", " : "", records[i].name, records[i].version);
     if (specs->count)
         *description = text_string(&text);
-    return records != NULL;
+    return records != nullptr;
 }
 
 static bool write_report(Arena *arena, const char *path, const GateReport *report,
                          void (*format)(Arena *, FILE *, const GateReport *), Error *error) {
     if (!path)
         return true;
-    Text text = {0};
+    Text text = {};
     FILE *stream = text_stream(arena, &text);
     format(arena, stream, report);
     fclose(stream);
@@ -133,7 +133,7 @@ static bool write_report(Arena *arena, const char *path, const GateReport *repor
 // Every failure becomes a known one. A case that could not be checked keeps its line.
 static bool update_known(Arena *arena, const char *path, const Gate *gate, GateResult *result,
                          Error *error) {
-    LIST(KnownUpdate) updates = {0};
+    LIST(KnownUpdate) updates = {};
     for (uint32_t i = 0; i < result->comparisons.count; i++) {
         Comparison *comparison = &result->comparisons.items[i];
         if (comparison->outcome != GATE_SKIPPED && !comparison->known_by_signature)
@@ -158,7 +158,7 @@ static bool run_gate(const Invocation *invocation, GateReport *report, bool *unc
         !describe_targets(arena, &gate.bases, &report->base, error) ||
         !gate_run(arena, &gate, &result, error))
         return false;
-    GateReport first = {0};
+    GateReport first = {};
     gate_summarise(arena, &gate, &result, &first, unchecked);
     bool done = true;
     if (settings->update_known && !first.problem)
@@ -187,10 +187,12 @@ static int run_as_gate(const Invocation *invocation, Error *error) {
         json_print(stdout, gate_json(arena, &report));
     else if (ran || failed)
         gate_print(arena, stdout, &report);
-    const char *folder = invocation->output ? invocation->output : failed ? default_folder : NULL;
+    const char *folder = invocation->output ? invocation->output
+                         : failed           ? default_folder
+                                            : nullptr;
     if (!write_report(arena, settings->junit, &report, gate_report_junit, error) ||
         !write_report(arena, settings->summary, &report, gate_report_markdown, error) ||
-        !write_report(arena, folder ? path_join(arena, folder, "summary.md") : NULL, &report,
+        !write_report(arena, folder ? path_join(arena, folder, "summary.md") : nullptr, &report,
                       gate_report_markdown, error))
         return EXIT_CANNOT_RUN;
     if (failed)

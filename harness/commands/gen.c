@@ -1,6 +1,6 @@
 // shdiff gen: writes generated shaders, with inputs on which they are defined.
-#include "harness/command.h"
-#include "harness/prepare.h"
+#include "harness/check/prepare.h"
+#include "harness/cli/command.h"
 
 #include <inttypes.h>
 
@@ -17,7 +17,7 @@ static const Option options[] = {
     {"stage", 0, OPTION_TEXT, offsetof(Settings, stage), "S", "only compute, vertex or fragment"},
     {"instructions", 0, OPTION_COUNT, offsetof(Settings, instructions), "N",
      "about how many in each module (default: from 20 to 5000)"},
-    {0},
+    {},
 };
 
 static bool read_settings(const Settings *settings, GenerateOptions *out, Error *error) {

@@ -1,5 +1,5 @@
 // shdiff mark: sets a finding's state by hand.
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/finding_report.h"
 #include "reports/store/store.h"
 #include "reports/verdict_report.h"
@@ -12,7 +12,7 @@ typedef struct {
 
 static const Option options[] = {
     {"note", 0, OPTION_TEXT, offsetof(Settings, note), "TEXT", "why, or where it was reported"},
-    {0},
+    {},
 };
 
 static int run(const Invocation *invocation, Error *error) {

@@ -1,5 +1,5 @@
 // shdiff merge: joins the databases of several machines or shards.
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/store/store.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"

@@ -3,10 +3,10 @@
 #include "harness/campaign/failure.h"
 #include "harness/campaign/recorder.h"
 #include "harness/campaign/stop.h"
-#include "harness/check.h"
-#include "harness/command.h"
+#include "harness/check/check.h"
+#include "harness/cli/command.h"
 #include "harness/export.h"
-#include "harness/signature.h"
+#include "harness/reduction/signature.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
 
@@ -46,7 +46,7 @@ static void keep_other(void *context, const Prepared *prepared, const Verdict *v
 static bool find_by_target(const Invocation *invocation, Target *target, TriageResult *found,
                            Error *error) {
     const char *const path = invocation->operands.items[0];
-    TriageResults results = {0};
+    TriageResults results = {};
     if (!triage_file(invocation->arena, path, &invocation->triage, &target, 1, &results, error))
         return false;
     *found = results.items[0];
@@ -67,14 +67,14 @@ static bool find_by_test(const Invocation *invocation, Target *target, const cha
     Arena *const arena = invocation->arena;
     const char *const path = invocation->operands.items[0];
     const PrepareOptions options = prepare_options_for(target);
-    LoadedList loaded = {0};
+    LoadedList loaded = {};
     DrawOptions draw;
-    if (!process_parse(arena, test, &(Strings){0}, error) ||
+    if (!process_parse(arena, test, &(Strings){}, error) ||
         !triage_load(arena, path, &invocation->triage, &loaded, error) ||
         !triage_inputs(arena, path, &loaded, &invocation->triage, &draw, error))
         return false;
     for (const Loaded *entry = loaded.items; entry < loaded.items + loaded.count; entry++) {
-        PreparedList draws = {0};
+        PreparedList draws = {};
         if (entry->error.kind != ERROR_NONE && loaded.count == 1)
             return fail(error, entry->error.kind, "%s: %s", path, entry->error.message);
         if (entry->error.kind == ERROR_NONE &&
@@ -113,7 +113,7 @@ static bool export_others(const Invocation *invocation, const Watcher *watcher,
         if (!failure_unpack(arena, watcher->others.items[i], &other, error))
             return false;
         other.target = *target;
-        if (!export_finding(arena, &other, NULL, folder, error))
+        if (!export_finding(arena, &other, nullptr, folder, error))
             return false;
         fprintf(stderr, "met another bug, not reduced, in %s: %s\n", text_printable(arena, folder),
                 text_printable(arena, signature_key(arena, &other.verdict)));
@@ -134,7 +134,7 @@ static bool record(const Invocation *invocation, Target *target, const Reduction
         done = failure_unpack(arena, watcher->others.items[i], &other, error) &&
                recorder_add(recorder, arena, 0, &other.test_case, &other.verdict, error);
     }
-    return recorder_close(recorder, done ? error : &(Error){0}) && done;
+    return recorder_close(recorder, done ? error : &(Error){}) && done;
 }
 
 static void print_result(const Invocation *invocation, const Reduction *reduction, uint32_t before,
@@ -162,7 +162,7 @@ static void print_result(const Invocation *invocation, const Reduction *reductio
 static bool reduce_on(const Invocation *invocation, Target *target, Error *error) {
     Arena *const arena = invocation->arena;
     const Settings *const settings = invocation->settings;
-    TriageResult found = {0};
+    TriageResult found = {};
     if (target->is_recorded)
         return fail(error, ERROR_INPUT, "recorded results are of one case, so none can be smaller");
     if (!(settings->test ? find_by_test(invocation, target, settings->test, &found, error)
@@ -185,7 +185,7 @@ static bool reduce_on(const Invocation *invocation, Target *target, Error *error
     const FindingCase result = {reduction.prepared.test_case, reduction.verdict,
                                 target_record(arena, target), reduction.finished};
     const char *const signature =
-        reduction.finished ? signature_of(arena, &result.test_case, &result.verdict) : NULL;
+        reduction.finished ? signature_of(arena, &result.test_case, &result.verdict) : nullptr;
     if (!export_finding(arena, &result, signature, invocation->output, error) ||
         !export_others(invocation, &watcher, &result.target, error))
         return false;
@@ -227,7 +227,7 @@ static const Option options[] = {
      "judge by a command that takes {in} and exits with 0 while the bug is there"},
     {"time", 0, OPTION_DURATION, offsetof(Settings, seconds), "T",
      "stop after this long, and keep the best so far"},
-    {0},
+    {},
 };
 
 const Command command_reduce = {

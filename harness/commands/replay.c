@@ -1,6 +1,6 @@
 // shdiff replay: checks stored findings on today's compiler, and moves their states.
 #include "harness/campaign/stored.h"
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/finding_report.h"
 #include "reports/store/store.h"
 #include "reports/text.h"
@@ -13,16 +13,16 @@ enum { PASSES_TO_BE_FIXED = 3 }; // some bugs show only now and then
 // A target that the database describes, opened for the first finding that needs it.
 typedef struct {
     const char *options;
-    Target *target; // NULL if it could not be opened
+    Target *target; // null if it could not be opened
     const char *why_not;
 } Reopened;
 
 typedef struct {
     const Invocation *invocation;
     Store *store;
-    Target **given; // NULL unless the user named targets
+    Target **given; // null unless the user named targets
     LIST(Reopened) reopened;
-    json_t *results; // NULL for text
+    json_t *results; // null for text
     uint32_t failing, passing, unrun, others;
 } Replay;
 
@@ -42,7 +42,7 @@ static Target *reopen(Replay *replay, Arena *arena, const TargetRecord *record,
                                 "a stored command, driver or environment is used only if you give "
                                 "it again: shdiff replay %s",
                                 options);
-        return NULL;
+        return nullptr;
     }
     options = arena_printf(arena, "%s --timeout %g", options, record->timeout);
     uint32_t at = 0;
@@ -52,21 +52,21 @@ static Target *reopen(Replay *replay, Arena *arena, const TargetRecord *record,
         Error error;
         spec.backend = arena_strdup(lasting, spec.backend);
         spec.label = arena_strdup(lasting, spec.label);
-        spec.via = (Strings){0};
+        spec.via = (Strings){};
         for (uint32_t i = 0; i < record->via.count; i++)
             LIST_PUSH(lasting, &spec.via, arena_strdup(lasting, record->via.items[i]));
         Target *target = target_open(lasting, &spec, replay->invocation->isolation, &error);
         LIST_PUSH(lasting, &replay->reopened,
                   (Reopened){arena_strdup(lasting, options), target,
-                             target ? NULL : arena_strdup(lasting, error.message)});
+                             target ? nullptr : arena_strdup(lasting, error.message)});
     }
     *why_not = replay->reopened.items[at].why_not;
     return replay->reopened.items[at].target;
 }
 
-// The one under which it was found, if that is among them; else one of its name; else NULL.
+// The one under which it was found, if that is among them; else one of its name; else null.
 static Target *given_target_for(const Replay *replay, Arena *arena, const FindingCase *found) {
-    Target *namesake = NULL;
+    Target *namesake = nullptr;
     for (uint32_t i = 0; i < replay->invocation->targets.count; i++) {
         Target *target = replay->given[i];
         if (!target_difference(arena, target, &found->target, found->verdict.kind))
@@ -138,7 +138,7 @@ static bool replay_finding(Replay *replay, Arena *arena, const Finding *finding,
     FindingCase found;
     if (!store_case(replay->store, arena, finding->id, CASE_SMALLEST, &found, error))
         return false;
-    const char *why_not = NULL;
+    const char *why_not = nullptr;
     Target *target = replay->given ? given_target_for(replay, arena, &found)
                                    : reopen(replay, arena, &found.target, &why_not);
     if (replay->given && !target) {
@@ -154,7 +154,7 @@ static bool replay_finding(Replay *replay, Arena *arena, const Finding *finding,
     // The note would hide one that a person wrote, so the version goes with the command.
     if (outcome.state != finding->state &&
         !store_change_state(replay->store, finding->id, outcome.state,
-                            arena_printf(arena, "replay on %s", target->version), NULL, error))
+                            arena_printf(arena, "replay on %s", target->version), nullptr, error))
         return false;
     show(replay, arena, finding, &outcome);
     return true;
@@ -195,7 +195,7 @@ static int run(const Invocation *invocation, Error *error) {
                      .store = store_open(invocation->db, STORE_UPDATE, error)};
     if (!replay.store)
         return EXIT_CANNOT_RUN;
-    replay.results = invocation->json ? json_array() : NULL;
+    replay.results = invocation->json ? json_array() : nullptr;
     const bool done = replay_all(&replay, error);
     store_close(replay.store);
     if (replay.given)

@@ -1,6 +1,6 @@
 // shdiff report: the database as static HTML.
 #include "reports/html/report.h"
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "harness/export.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"

@@ -1,7 +1,7 @@
 // shdiff run: what one backend computes.
 #include "backends/recorded/recording.h"
-#include "harness/check.h"
-#include "harness/command.h"
+#include "harness/check/check.h"
+#include "harness/cli/command.h"
 #include "reports/probe_report.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
@@ -22,7 +22,7 @@ typedef struct {
     json_t *entries;
 } Runner;
 
-// One entry point's run. `memory` is NULL if nothing ran.
+// One entry point's run. `memory` is null if nothing ran.
 typedef struct {
     Case written; // before the probes
     Prepared prepared;
@@ -73,7 +73,7 @@ static bool execute(const Runner *runner, Outcome *outcome, Error *error) {
         return !runner->settings->dump || fail(error, ERROR_INPUT, "--dump needs -b jit");
     }
     if (target->is_foreign && prediction->faults.count > 0) {
-        outcome->verdict = check(runner->arena, &outcome->prepared, runner->target, NULL);
+        outcome->verdict = check(runner->arena, &outcome->prepared, runner->target, nullptr);
         return true;
     }
     const RunOptions options = {.compile_only = target->spec.compile_only,
@@ -81,7 +81,7 @@ static bool execute(const Runner *runner, Outcome *outcome, Error *error) {
                                 .lane_steps = prediction->steps,
                                 .dump = runner->settings->dump,
                                 .dump_file = runner->invocation->json ? stderr : stdout};
-    Observation observation = {0};
+    Observation observation = {};
     if (!target->backend->run(target->backend, runner->arena, &outcome->prepared.test_case,
                               &options, &observation, error))
         return false;
@@ -106,7 +106,7 @@ static void show(const Runner *runner, const Outcome *outcome) {
     Arena *const arena = runner->arena;
     const Verdict *const verdict = &outcome->verdict;
     const Cells *const cells =
-        runner->target->is_reference ? outcome->prepared.prediction.cells : NULL;
+        runner->target->is_reference ? outcome->prepared.prediction.cells : nullptr;
     const ProbedRun probed = {&outcome->written, &outcome->prepared, &outcome->probes,
                               outcome->memory, runner->target->is_reference};
     if (runner->entries) {
@@ -137,10 +137,10 @@ static void show(const Runner *runner, const Outcome *outcome) {
 
 static int run_entries(const Runner *runner, const LoadedList *loaded, Error *error) {
     VerdictKind worst = VERDICT_UNDEFINED;
-    RecordedRuns runs = {0};
+    RecordedRuns runs = {};
     for (uint32_t i = 0; i < loaded->count; i++) {
         Outcome outcome = {.verdict = verdict_begin(&loaded->items[i].test_case, runner->target)};
-        Error failure = {0};
+        Error failure = {};
         if (!run_entry(runner, &loaded->items[i], &outcome, &failure)) {
             outcome.verdict.kind = verdict_of_error(failure.kind);
             outcome.verdict.message = failure.message;
@@ -166,7 +166,7 @@ static int run_entries(const Runner *runner, const LoadedList *loaded, Error *er
 static bool probes_exist(Arena *arena, const Strings *names, const LoadedList *loaded,
                          Error *error) {
     for (uint32_t n = 0; n < names->count; n++) {
-        Probes probes = {0};
+        Probes probes = {};
         bool all_load = true;
         for (uint32_t i = 0; i < loaded->count; i++) {
             const Loaded *const each = &loaded->items[i];
@@ -194,13 +194,13 @@ static int run(const Invocation *invocation, Error *error) {
     if (invocation->targets.count > 1)
         return error_set(error, ERROR_INPUT,
                          "run takes one backend; `shdiff FILE` compares several");
-    LoadedList loaded = {0};
+    LoadedList loaded = {};
     if (!triage_load(arena, path, &invocation->triage, &loaded, error) ||
         !probes_exist(arena, &settings->probes, &loaded, error) ||
         !triage_inputs(arena, path, &loaded, &invocation->triage, &runner.draw, error) ||
         !(runner.target = target_open(arena, &spec, invocation->isolation, error)))
         return EXIT_CANNOT_RUN;
-    runner.entries = invocation->json ? json_array() : NULL;
+    runner.entries = invocation->json ? json_array() : nullptr;
     const int code = run_entries(&runner, &loaded, error);
     if (runner.entries)
         json_print(stdout, json_pack("{so}", "entries", runner.entries));
@@ -214,7 +214,7 @@ static const Option options[] = {
     {"dump", 0, OPTION_TEXT, offsetof(Settings, dump), "ir|asm", "print the JIT's listing"},
     {"save", 0, OPTION_TEXT, offsetof(Settings, save), "FILE",
      "keep the results, for -b recorded:FILE on another machine"},
-    {0},
+    {},
 };
 
 const Command command_run = {

@@ -1,5 +1,5 @@
 // shdiff show: one finding, with its wrong lanes, its shader and its past.
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/finding_report.h"
 #include "reports/store/store.h"
 #include "reports/verdict_report.h"
@@ -9,9 +9,9 @@ typedef struct {
 } Settings;
 
 static const Option options[] = {
-    {"original", 0, OPTION_FLAG, offsetof(Settings, original), NULL,
+    {"original", 0, OPTION_FLAG, offsetof(Settings, original), nullptr,
      "the case as it was found, before reduction"},
-    {0},
+    {},
 };
 
 static bool read_details(const Invocation *invocation, Store *store, FindingDetails *details,

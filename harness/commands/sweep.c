@@ -1,7 +1,7 @@
 // shdiff sweep: the worst error of each built-in on a backend, against what Vulkan allows.
 #include "harness/sweep/sweep.h"
 #include "core/suggest.h"
-#include "harness/command.h"
+#include "harness/cli/command.h"
 #include "reports/store/store.h"
 #include "reports/verdict_report.h"
 
@@ -40,7 +40,7 @@ static bool add_builtin(Arena *arena, Op op, const bool types[SCALAR_COUNT], Bui
 }
 
 static bool refuse_name(Arena *arena, const char *name, Error *error) {
-    Strings known = {0};
+    Strings known = {};
     Builtin builtin;
     for (Op op = 0; op < OP_COUNT; op++)
         if (builtin_describe(op, SCALAR_F32, &builtin))
@@ -52,7 +52,7 @@ static bool refuse_name(Arena *arena, const char *name, Error *error) {
 
 static bool choose_builtins(const Invocation *invocation, Builtins *builtins, Error *error) {
     const Settings *settings = invocation->settings;
-    bool types[SCALAR_COUNT] = {0};
+    bool types[SCALAR_COUNT] = {};
     if (!choose_types(&settings->types, types, error))
         return false;
     for (Op op = 0; invocation->operands.count == 0 && op < OP_COUNT; op++)
@@ -84,7 +84,7 @@ static bool sweep_targets(const Invocation *invocation, const Builtins *builtins
                                   .seed = invocation->seed,
                                   .exhaustive = settings->exhaustive,
                                   .jobs = invocation->jobs,
-                                  .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
+                                  .progress = isatty(STDERR_FILENO) ? show_progress : nullptr};
     if (options.samples > UINT32_MAX)
         return fail(error, ERROR_INPUT, "--samples is at most %u", UINT32_MAX);
     for (uint32_t i = 0; i < invocation->targets.count; i++)
@@ -131,12 +131,12 @@ static void print_json(Arena *arena, const SweepResults *results) {
 }
 
 static int run(const Invocation *invocation, Error *error) {
-    Builtins builtins = {0};
-    Store *store = NULL;
+    Builtins builtins = {};
+    Store *store = nullptr;
     if (!choose_builtins(invocation, &builtins, error) ||
         (invocation->db_given && !(store = store_open(invocation->db, STORE_CREATE, error))))
         return EXIT_CANNOT_RUN;
-    SweepResults results = {0};
+    SweepResults results = {};
     bool done = sweep_targets(invocation, &builtins, &results, error);
     if (done && invocation->json)
         print_json(invocation->arena, &results);
@@ -152,9 +152,9 @@ static const Option options[] = {
      "only this type; repeatable"},
     {"samples", 0, OPTION_COUNT, offsetof(Settings, samples), "N",
      "inputs for each built-in and type (default: 65536)"},
-    {"exhaustive", 0, OPTION_FLAG, offsetof(Settings, exhaustive), NULL,
+    {"exhaustive", 0, OPTION_FLAG, offsetof(Settings, exhaustive), nullptr,
      "every f32 input, and every pair of f16 inputs: minutes for each built-in"},
-    {0},
+    {},
 };
 
 const Command command_sweep = {

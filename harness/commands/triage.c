@@ -1,8 +1,8 @@
 // shdiff FILE, shdiff A B, and the same for folders.
 #include "harness/campaign/recorder.h"
-#include "harness/folders.h"
-#include "harness/help.h"
-#include "harness/parallel.h"
+#include "harness/cli/help.h"
+#include "harness/isolation/parallel.h"
+#include "harness/triage/folders.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
 
@@ -19,7 +19,7 @@ typedef struct {
     LIST(Item) items;
     bool many; // so a file that cannot run is one result among others
     Target **targets;
-    json_t *results, *files; // NULL for text
+    json_t *results, *files; // null for text
     uint64_t verdicts[VERDICT_COUNT], states[FILE_STATE_COUNT];
     VerdictKind first_finding;
 } Session;
@@ -34,8 +34,8 @@ static bool list_items(Session *session, Error *error) {
                     operands->items[folder_exists(first)]);
     for (uint32_t i = 0; i < (compares ? 1 : operands->count); i++) {
         const char *const path = operands->items[i];
-        const char *const second = compares ? operands->items[1] : NULL;
-        Strings names = {0};
+        const char *const second = compares ? operands->items[1] : nullptr;
+        Strings names = {};
         if (!folder_exists(path))
             LIST_PUSH(arena, &session->items, (Item){path, path, second});
         else if (!folder_shaders(arena, path, &names, error) ||
@@ -46,7 +46,7 @@ static bool list_items(Session *session, Error *error) {
         for (uint32_t n = 0; n < names.count; n++)
             LIST_PUSH(arena, &session->items,
                       (Item){names.items[n], path_join(arena, path, names.items[n]),
-                             second ? path_join(arena, second, names.items[n]) : NULL});
+                             second ? path_join(arena, second, names.items[n]) : nullptr});
     }
     session->many = operands->count > 2 || folder_exists(first);
     return true;
@@ -61,7 +61,7 @@ static bool open_targets(void *context, Arena *arena, Error *error) {
         specs.items[0].backend = "ref";
     }
     session->targets = targets_open(arena, &specs, invocation->isolation, error);
-    return session->targets != NULL;
+    return session->targets != nullptr;
 }
 
 // Fails only for a lone file or pair.
@@ -85,7 +85,7 @@ static bool examine(const Session *session, Arena *arena, const Item *item, File
 
 // The command line as it was typed, with `reduce` for its command.
 static const char *reduce_command(Arena *arena, const Invocation *invocation) {
-    Text command = {0};
+    Text command = {};
     text_append(arena, &command, "shdiff reduce");
     for (uint32_t i = 0; i < invocation->arguments.count; i++)
         text_append(arena, &command, " %s", text_shell_word(arena, invocation->arguments.items[i]));
@@ -148,7 +148,7 @@ static void codec_results(Codec *codec, FileState *state, TriageResults *results
 static void work(void *context, Arena *arena, uint32_t piece, Codec *reply) {
     const Session *const session = context;
     FileState state = FILE_ALONE;
-    TriageResults results = {0};
+    TriageResults results = {};
     Error error;
     examine(session, arena, &session->items.items[piece], &state, &results, &error);
     codec_results(reply, &state, &results);
@@ -158,7 +158,7 @@ static bool take(void *context, Arena *arena, uint32_t piece, Codec *reply, cons
     Session *const session = context;
     const Item *const item = &session->items.items[piece];
     FileState state = item->second ? FILE_CHANGED : FILE_ALONE;
-    TriageResults results = {0};
+    TriageResults results = {};
     if (failure) {
         Error ours = *failure;
         error_prefix(&ours, "shdiff itself failed on this file");
@@ -183,10 +183,10 @@ static bool record(Recorder *recorder, Arena *arena, const TriageResults *result
 static bool examine_one(Session *session, Arena *arena, const Item *item, Recorder *recorder,
                         Error *error) {
     FileState state = FILE_ALONE;
-    TriageResults results = {0};
+    TriageResults results = {};
     if (!examine(session, arena, item, &state, &results, error))
         return false;
-    const Verdict *const lone = results.count == 1 ? &results.items[0].verdict : NULL;
+    const Verdict *const lone = results.count == 1 ? &results.items[0].verdict : nullptr;
     if (lone && lone->kind == VERDICT_UNSUPPORTED && !session->many && !session->results)
         return fail(error, ERROR_UNSUPPORTED, "%s: %s", lone->file, lone->message);
     show(session, arena, item, state, &results);
@@ -200,7 +200,7 @@ static bool examine_here(Session *session, Error *error) {
     Recorder *const recorder =
         invocation->db_given ? recorder_open(invocation->arena, invocation->db, "triage",
                                              session->targets, invocation->targets.count, error)
-                             : NULL;
+                             : nullptr;
     bool done = recorder || !invocation->db_given;
     Arena *const arena = arena_create();
     for (uint32_t i = 0; done && i < session->items.count; i++, arena_reset(arena))
@@ -274,8 +274,8 @@ static void print_json(const Session *session, VerdictKind verdict, const Error 
 static int run(const Invocation *invocation, Error *error) {
     Session session = {.invocation = invocation,
                        .options = invocation->triage,
-                       .results = invocation->json ? json_array() : NULL,
-                       .files = invocation->json ? json_array() : NULL};
+                       .results = invocation->json ? json_array() : nullptr,
+                       .files = invocation->json ? json_array() : nullptr};
     bool done = list_items(&session, error);
     session.options.quiet = session.many && invocation->triage.inputs;
     session.options.explain = true;

@@ -2,7 +2,7 @@
 #include "harness/gate/gate.h"
 
 #include "core/text_file.h"
-#include "harness/folders.h"
+#include "harness/triage/folders.h"
 #include "reports/store/store.h"
 
 #include <stdlib.h>
@@ -20,7 +20,7 @@ static void add_file(Arena *arena, Gate *gate, const char *path, bool named) {
         return;
     const bool takes_inputs =
         exported && starts_with(name, "case.") && strcmp(name, "case.amber") != 0;
-    LIST_PUSH(arena, &gate->files, (GateFile){path, takes_inputs ? inputs : NULL, named});
+    LIST_PUSH(arena, &gate->files, (GateFile){path, takes_inputs ? inputs : nullptr, named});
 }
 
 bool gate_add_path(Arena *arena, Gate *gate, const char *path, Error *error) {
@@ -28,7 +28,7 @@ bool gate_add_path(Arena *arena, Gate *gate, const char *path, Error *error) {
         add_file(arena, gate, path, true);
         return file_exists(path) || fail(error, ERROR_INPUT, "there is no file or folder %s", path);
     }
-    Strings names = {0};
+    Strings names = {};
     if (!folder_shaders(arena, path, &names, error))
         return false;
     for (uint32_t i = 0; i < names.count; i++)

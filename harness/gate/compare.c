@@ -4,9 +4,9 @@
 
 #include "harness/campaign/failure.h"
 #include "harness/campaign/stored.h"
-#include "harness/check.h"
-#include "harness/folders.h"
-#include "harness/signature.h"
+#include "harness/check/check.h"
+#include "harness/reduction/signature.h"
+#include "harness/triage/folders.h"
 
 #include <inttypes.h>
 
@@ -37,7 +37,7 @@ void codec_comparison(Codec *codec, Comparison *comparison) {
 }
 
 TargetSpecs gate_targets(Arena *arena, const Gate *gate) {
-    TargetSpecs specs = {0};
+    TargetSpecs specs = {};
     for (uint32_t i = 0; i < gate->candidates.count; i++)
         LIST_PUSH(arena, &specs, gate->candidates.items[i]);
     for (uint32_t i = 0; i < gate->bases.count; i++)
@@ -88,7 +88,7 @@ bool base_fails_alike(Arena *arena, Target *base, const Case *test_case, const V
 
 static Target *base_of(const Comparer *comparer, uint32_t target) {
     const Gate *gate = comparer->gate;
-    return gate->bases.count ? comparer->targets[gate->candidates.count + target] : NULL;
+    return gate->bases.count ? comparer->targets[gate->candidates.count + target] : nullptr;
 }
 
 static bool has_known_signature(const Comparer *comparer, Comparison *comparison) {
@@ -98,7 +98,7 @@ static bool has_known_signature(const Comparer *comparer, Comparison *comparison
     comparison->known_by_signature =
         signatures->count &&
         diagnose(comparer->arena, comparison->failure, comparer->targets[comparison->target],
-                 signatures, NULL, &diagnosis, &error) &&
+                 signatures, nullptr, &diagnosis, &error) &&
         !diagnosis.smallest.size;
     return comparison->known_by_signature;
 }
@@ -124,7 +124,7 @@ static GateOutcome judge_failure(const Comparer *comparer, Comparison *compariso
 }
 
 // `test_case` has no steps if none could be made. `before` is the base's verdict, which is needed
-// only if the candidate's is no finding or there is no case; it is otherwise NULL.
+// only if the candidate's is no finding or there is no case; it is otherwise null.
 static void conclude(Comparer *comparer, uint32_t target, const char *name, const Verdict *verdict,
                      const Case *test_case, const Verdict *before) {
     Arena *arena = comparer->arena;
@@ -154,7 +154,7 @@ static void conclude(Comparer *comparer, uint32_t target, const char *name, cons
         comparison.outcome = judge_failure(comparer, &comparison, test_case);
     }
     if (comparison.outcome != GATE_FAILED)
-        comparison.failure = (Bytes){0};
+        comparison.failure = (Bytes){};
     const double now = clock_seconds();
     comparison.seconds = now - comparer->since;
     comparer->since = now;
@@ -167,16 +167,17 @@ static bool compare_seed(Comparer *comparer, Error *error) {
     const uint64_t seed = gate->first_seed + comparer->index;
     const char *name = arena_printf(arena, "seed %" PRIu64, seed);
     Target *commons = NEW_ARRAY(arena, Target, gate->candidates.count);
-    SeedCase made = {0};
+    SeedCase made = {};
     for (uint32_t i = 0; i < gate->candidates.count; i++) {
         Target *base = base_of(comparer, i);
         commons[i] = common_target(comparer->targets[i], base);
         if (!seed_case(arena, &gate->recipe, seed, &commons[i], &made, error))
             return error_prefix(error, "%s", name);
-        const Verdict verdict = check(arena, &made.prepared, comparer->targets[i], NULL);
+        const Verdict verdict = check(arena, &made.prepared, comparer->targets[i], nullptr);
         const bool ask_base = base && verdict.kind == VERDICT_AGREE;
-        const Verdict before = ask_base ? check(arena, &made.prepared, base, NULL) : (Verdict){0};
-        conclude(comparer, i, name, &verdict, &made.prepared.test_case, ask_base ? &before : NULL);
+        const Verdict before = ask_base ? check(arena, &made.prepared, base, nullptr) : (Verdict){};
+        conclude(comparer, i, name, &verdict, &made.prepared.test_case,
+                 ask_base ? &before : nullptr);
     }
     return true;
 }
@@ -191,8 +192,8 @@ static void compare_finding(Comparer *comparer) {
             check_stored(arena, &finding->test_case, finding->verdict, comparer->targets[i]);
         const bool ask_base = base && verdict.kind == VERDICT_AGREE;
         const Verdict before =
-            ask_base ? check_frozen(arena, &finding->test_case, base) : (Verdict){0};
-        conclude(comparer, i, name, &verdict, &finding->test_case, ask_base ? &before : NULL);
+            ask_base ? check_frozen(arena, &finding->test_case, base) : (Verdict){};
+        conclude(comparer, i, name, &verdict, &finding->test_case, ask_base ? &before : nullptr);
     }
 }
 
@@ -218,12 +219,12 @@ static void compare_file(Comparer *comparer) {
     TriageOptions options = gate->triage;
     options.inputs = options.inputs ? options.inputs : file->inputs;
     options.quiet = true;
-    TriageResults results = {0};
+    TriageResults results = {};
     Error error;
     if (!triage_file(arena, file->path, &options, comparer->targets, stride, &results, &error)) {
         const TriageResult unreadable = unreadable_result(arena, file->path, &error);
         for (uint32_t i = 0; i < candidates; i++)
-            conclude(comparer, i, file->path, &unreadable.verdict, &(Case){0}, NULL);
+            conclude(comparer, i, file->path, &unreadable.verdict, &(Case){}, nullptr);
         return;
     }
     for (uint32_t i = 0; i < results.count; i++) {
@@ -231,7 +232,7 @@ static void compare_file(Comparer *comparer) {
         if (result->target < candidates)
             conclude(comparer, result->target, entry_name(arena, file->path, &results, i, stride),
                      &result->verdict, &result->witness.test_case,
-                     gate->bases.count ? &result[candidates].verdict : NULL);
+                     gate->bases.count ? &result[candidates].verdict : nullptr);
     }
 }
 

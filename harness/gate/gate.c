@@ -49,7 +49,7 @@ static void work(const void *context, Arena *arena, Target *const *targets, Code
     uint32_t index = 0;
     CODEC_FIELD(task, index);
     const Origin origin = origin_of(context, &index);
-    Answer answer = {0};
+    Answer answer = {};
     Error error;
     if (!compare_case(arena, context, targets, origin, index, &answer.comparisons, &error))
         answer.fault = error.message;
@@ -86,7 +86,7 @@ bool gate_run(Arena *arena, const Gate *gate, GateResult *result, Error *error) 
     const bool done = collect_answers(
         arena, gate, pool, CHECKS_OF_A_CASE * pool_case_allowance(&specs), answers, error);
     pool_destroy(pool);
-    *result = (GateResult){0};
+    *result = (GateResult){};
     for (const Answer *answer = answers; answer < answers + case_count(gate); answer++) {
         for (uint32_t i = 0; i < answer->comparisons.count; i++)
             LIST_PUSH(arena, &result->comparisons, answer->comparisons.items[i]);

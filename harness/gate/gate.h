@@ -4,12 +4,12 @@
 
 #include "harness/campaign/seeds.h"
 #include "harness/gate/known.h"
-#include "harness/triage.h"
+#include "harness/triage/triage.h"
 #include "reports/gate_report.h"
 
 typedef struct {
     const char *path;
-    const char *inputs; // an exported folder's, or NULL
+    const char *inputs; // an exported folder's, or null
     bool named;         // by the user, and not just met in a folder
 } GateFile;
 
@@ -49,18 +49,18 @@ typedef struct {
     const char *name; // "blur.spv main", "finding 3", "seed 17"
     const char *key;  // in the file of known failures
     GateOutcome outcome;
-    const char *message; // why it has that outcome, if the verdict does not say; or NULL
+    const char *message; // why it has that outcome, if the verdict does not say; or null
     bool known_by_signature;
     Verdict verdict;
     Bytes failure; // packed (harness/campaign/failure.h), if it is new and has a case
     double seconds;
-    // Set by gate_write_reproducers, or NULL.
+    // Set by gate_write_reproducers, or null.
     const char *signature, *reproducer;
 } Comparison;
 
 typedef struct {
     LIST(Comparison) comparisons; // in the order of the cases, then of the candidates
-    const char *fault;            // shdiff's own, which kept a case from being checked; or NULL
+    const char *fault;            // shdiff's own, which kept a case from being checked; or null
 } GateResult;
 
 bool gate_run(Arena *arena, const Gate *gate, GateResult *result, Error *error);

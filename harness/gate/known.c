@@ -42,7 +42,7 @@ static bool parse_line(Arena *arena, const char *line, Known *known) {
 }
 
 bool known_parse(Arena *arena, const char *path, Bytes text, Known *known, Error *error) {
-    *known = (Known){0};
+    *known = (Known){};
     char *decoded;
     if (!text_decode(arena, text, &decoded, error))
         return error_prefix(error, "%s", path);
@@ -70,12 +70,12 @@ bool known_parse(Arena *arena, const char *path, Bytes text, Known *known, Error
 const KnownCase *known_find(const Known *known, const char *name) {
     return known->cases.count ? bsearch(&(KnownCase){.name = name}, known->cases.items,
                                         known->cases.count, sizeof(KnownCase), compare_names)
-                              : NULL;
+                              : nullptr;
 }
 
 const char *known_updated(Arena *arena, const Known *known, const KnownUpdate *updates,
                           uint32_t count) {
-    Strings lines = {0};
+    Strings lines = {};
     for (uint32_t i = 0; i < known->lines.count; i++)
         LIST_PUSH(arena, &lines, known->lines.items[i]);
     if (!lines.count)
@@ -84,14 +84,14 @@ const char *known_updated(Arena *arena, const Known *known, const KnownUpdate *u
         const char *line =
             verdict_is_finding(update->kind)
                 ? arena_printf(arena, "%-8s %s", verdict_name(update->kind), update->name)
-                : NULL;
+                : nullptr;
         const KnownCase *listed = known_find(known, update->name);
         if (listed)
             lines.items[listed->line] = line;
         else
             LIST_PUSH(arena, &lines, line);
     }
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < lines.count; i++)
         if (lines.items[i])
             text_append(arena, &text, "%s\n", lines.items[i]);

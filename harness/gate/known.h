@@ -20,7 +20,7 @@ typedef struct {
 bool known_parse(Arena *arena, const char *path, Bytes text, Known *known, Error *error);
 // A case's name as the file has it: printable, and with no blank at either end.
 const char *known_name(Arena *arena, const char *name);
-const KnownCase *known_find(const Known *known, const char *name); // or NULL
+const KnownCase *known_find(const Known *known, const char *name); // or null
 
 // What became of a case: it fails with that verdict, or it agrees.
 typedef struct {

@@ -56,10 +56,10 @@ static bool explain(Writer *writer, Arena *arena, Comparison *comparison, Error 
     Target *target = writer->targets[comparison->target];
     const Target common = common_target(
         target,
-        gate->bases.count ? writer->targets[gate->candidates.count + comparison->target] : NULL);
+        gate->bases.count ? writer->targets[gate->candidates.count + comparison->target] : nullptr);
     const GenerateOptions generator = recipe_options(&gate->recipe, &common);
     const ReductionOptions options = {.generator =
-                                          comparison->origin == FROM_SEED ? &generator : NULL,
+                                          comparison->origin == FROM_SEED ? &generator : nullptr,
                                       .jobs = 1,
                                       .seconds = writer->seconds_each};
     Diagnosis diagnosis;

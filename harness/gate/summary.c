@@ -17,7 +17,7 @@ static bool was_checked(const Comparison *comparison) {
 static const char *unchecked_problem(Arena *arena, const Gate *gate, const GateResult *result) {
     for (uint32_t target = 0; target < gate->candidates.count; target++) {
         bool any = false, any_file = false;
-        const char *why = NULL;
+        const char *why = nullptr;
         for (uint32_t i = 0; i < result->comparisons.count; i++) {
             const Comparison *comparison = &result->comparisons.items[i];
             if (comparison->target != target)
@@ -31,7 +31,7 @@ static const char *unchecked_problem(Arena *arena, const Gate *gate, const GateR
             return arena_printf(arena, "%s was checked%s%s", any ? "none of the files" : "nothing",
                                 why ? ": " : "", why ? why : "");
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *named_file_problem(Arena *arena, const Gate *gate, const GateResult *result) {
@@ -41,7 +41,7 @@ static const char *named_file_problem(Arena *arena, const Gate *gate, const Gate
             comparison->verdict.kind == VERDICT_UNSUPPORTED && !comparison->verdict.target)
             return arena_printf(arena, "a file cannot be read: %s", comparison->verdict.message);
     }
-    return NULL;
+    return nullptr;
 }
 
 void gate_summarise(Arena *arena, const Gate *gate, const GateResult *result, GateReport *report,
@@ -73,7 +73,7 @@ void gate_summarise(Arena *arena, const Gate *gate, const GateResult *result, Ga
                                     : named_file_problem(arena, gate, result);
     if (!report->problem) {
         report->problem = unchecked_problem(arena, gate, result);
-        *unchecked = report->problem != NULL;
+        *unchecked = report->problem != nullptr;
     }
 }
 

@@ -7,9 +7,9 @@
 #include "core/text_file.h"
 #include "harness/campaign/failure.h"
 #include "harness/campaign/seeds.h"
-#include "harness/check.h"
-#include "harness/options.h"
-#include "harness/signature.h"
+#include "harness/check/check.h"
+#include "harness/cli/options.h"
+#include "harness/reduction/signature.h"
 #include "reports/finding_report.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
@@ -36,7 +36,7 @@ typedef struct {
 
 static const Option options[] = {
     {"time", 0, OPTION_DURATION, offsetof(Settings, time), "T", "fuzz for this long"},
-    {0},
+    {},
 };
 
 static const Command fuzzer_command = {.name = "libfuzzer",
@@ -58,11 +58,11 @@ static struct {
     Arena *arena, *scratch;
     Invocation invocation;
     Target **targets;
-    const char *folder; // NULL if a failure is to abort
+    const char *folder; // null if a failure is to abort
     Progress *progress;
 } fuzzer;
 
-static _Noreturn void quit(const char *message) {
+[[noreturn]] static void quit(const char *message) {
     fprintf(stderr, "shdiff: %s\n", text_printable(fuzzer.arena, message));
     exit(EXIT_CANNOT_RUN);
 }
@@ -82,7 +82,7 @@ static void save_artifact(Bytes input, const Verdict *verdict) {
 
 int shdiff_fuzzer_test(const uint8_t *data, size_t size) {
     const Bytes input = {data, size};
-    SeedCase made = {0};
+    SeedCase made = {};
     arena_reset(fuzzer.scratch);
     for (uint32_t i = 0; i < fuzzer.invocation.targets.count; i++) {
         Error error;
@@ -90,7 +90,7 @@ int shdiff_fuzzer_test(const uint8_t *data, size_t size) {
             fprintf(stderr, "shdiff: cannot make a case: %s\n", error.message);
             abort();
         }
-        const Verdict verdict = check(fuzzer.scratch, &made.prepared, fuzzer.targets[i], NULL);
+        const Verdict verdict = check(fuzzer.scratch, &made.prepared, fuzzer.targets[i], nullptr);
         totals_count(&fuzzer.progress->totals, &verdict);
         if (verdict_is_finding(verdict.kind) && fuzzer.folder) {
             save_artifact(input, &verdict);
@@ -103,7 +103,7 @@ int shdiff_fuzzer_test(const uint8_t *data, size_t size) {
 }
 
 static uint32_t artifact_count(void) {
-    Strings files = {0};
+    Strings files = {};
     Error error;
     if (!folder_list(fuzzer.arena, fuzzer.folder, &files, &error))
         quit(error.message);
@@ -115,7 +115,7 @@ static double supervise(double seconds, bool *failed) {
     const double end = clock_seconds() + seconds;
     for (double left = seconds;;) {
         const uint32_t artifacts = artifact_count();
-        fflush(NULL);
+        fflush(nullptr);
         const pid_t child = fork();
         if (child < 0)
             quit(strerror(errno));
@@ -147,7 +147,7 @@ static int import_artifacts(const Arguments *own, bool failed) {
     }
     fprintf(stderr, "importing %s from %s\n",
             text_count(fuzzer.arena, artifact_count(), "artifact"), fuzzer.folder);
-    Arguments command = {0};
+    Arguments command = {};
     LIST_PUSH(fuzzer.arena, &command, arena_strdup(fuzzer.arena, "shdiff"));
     LIST_PUSH(fuzzer.arena, &command, arena_strdup(fuzzer.arena, "fuzz"));
     LIST_PUSH(fuzzer.arena, &command, arena_printf(fuzzer.arena, "--artifacts=%s", fuzzer.folder));
@@ -191,7 +191,7 @@ int shdiff_fuzzer_initialize(int *argc, char ***argv) {
         exit(shdiff_main(*argc - 1, *argv + 1));
     Arena *arena = fuzzer.arena = arena_create();
     // libFuzzer passes over what starts with two dashes. Defaults go first, so that a user's win.
-    Arguments own = {0}, all = {0};
+    Arguments own = {}, all = {};
     LIST_PUSH(arena, &own, (*argv)[0]);
     LIST_PUSH(arena, &all, (*argv)[0]);
     static const char *const defaults[] = {"-max_len=4096", "-len_control=0", "-timeout=60",
@@ -213,7 +213,7 @@ int shdiff_fuzzer_initialize(int *argc, char ***argv) {
                           "[--foreground] [-LIBFUZZER_FLAG=V] [CORPUS_FOLDER]",
                           wants_help ? "" : error.message, (*argv)[0]));
     fuzzer.progress =
-        mmap(NULL, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (fuzzer.progress == MAP_FAILED)
         quit(strerror(errno));
     fuzzer.folder = getenv(folder_variable);
@@ -224,7 +224,7 @@ int shdiff_fuzzer_initialize(int *argc, char ***argv) {
     if (!fuzzer.targets)
         quit(error.message);
     *argc = (int)all.count;
-    LIST_PUSH(arena, &all, NULL);
+    LIST_PUSH(arena, &all, nullptr);
     *argv = all.items;
     return 0;
 }

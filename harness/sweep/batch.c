@@ -1,7 +1,7 @@
 // One dispatch of a sweep: its inputs as a case, through `check`, and each result into the figures.
-#include "harness/check.h"
-#include "harness/judge.h"
-#include "harness/prepare.h"
+#include "harness/check/check.h"
+#include "harness/check/judge.h"
+#include "harness/check/prepare.h"
 #include "harness/sweep/sweep.h"
 
 static uint8_t *add_buffer(Arena *arena, Case *batch, Shape shape, uint32_t lanes) {
@@ -22,12 +22,12 @@ static uint8_t *add_buffer(Arena *arena, Case *batch, Shape shape, uint32_t lane
 // `inputs` has SWEEP_MAX_OPERANDS values for each lane.
 static bool build_batch(Arena *arena, const Builtin *builtin, const uint64_t *inputs,
                         uint32_t lanes, Case *batch, Error *error) {
-    if (!case_from_words(arena, builtin_kernel(arena, builtin), NULL, batch, error))
+    if (!case_from_words(arena, builtin_kernel(arena, builtin), nullptr, batch, error))
         return false;
     batch->name = operations[builtin->op].name;
     LIST_PUSH(arena, &batch->steps, step_run(0));
     batch->steps.items[0].extent[0] = lanes / KERNEL_GROUP_LANES;
-    uint8_t *next[COUNT_OF(builtin->operands)] = {0};
+    uint8_t *next[COUNT_OF(builtin->operands)] = {};
     for (uint32_t i = 0; i < builtin->operand_count; i++)
         next[i] = add_buffer(arena, batch, builtin->operands[i], lanes);
     for (uint32_t i = 0; i < builtin->result_count; i++)
@@ -47,7 +47,7 @@ static bool build_batch(Arena *arena, const Builtin *builtin, const uint64_t *in
 
 bool sweep_batch(Arena *arena, const Builtin *builtin, Target *target, uint64_t seed,
                  uint64_t first, uint32_t lanes, SweepResult *result, Error *error) {
-    uint64_t *inputs = NEW_ARRAY(arena, uint64_t, (size_t)lanes * SWEEP_MAX_OPERANDS);
+    uint64_t *inputs = NEW_ARRAY(arena, uint64_t, (size_t)lanes *SWEEP_MAX_OPERANDS);
     for (size_t lane = 0; lane < lanes; lane++)
         builtin_inputs(builtin, seed, first + lane, result->exhaustive,
                        inputs + lane * SWEEP_MAX_OPERANDS);
@@ -57,7 +57,7 @@ bool sweep_batch(Arena *arena, const Builtin *builtin, Target *target, uint64_t 
     if (!build_batch(arena, builtin, inputs, lanes, &batch, error) ||
         !prepare_frozen(arena, &batch, &options, &prepared, error))
         return false;
-    Evidence evidence = {0};
+    Evidence evidence = {};
     const Verdict verdict = check(arena, &prepared, target, &evidence);
     result->verdict = verdict.kind;
     result->message = verdict.message;

@@ -27,7 +27,7 @@ static const char *special_shapes(Op op) {
     case OP_UnpackUnorm2x16:
     case OP_UnpackHalf2x16: return "h2:u";
     case OP_QuantizeToF16: return "h:h";
-    default: return NULL;
+    default: return nullptr;
     }
 }
 

@@ -62,7 +62,7 @@ static Id load_operand(Kernel *kernel, Shape shape) {
     Editor *editor = kernel->editor;
     const Id buffer = add_buffer(kernel, shape.scalar);
     editor_decorate(editor, buffer, SpvDecorationNonWritable, NO_WORDS);
-    Id columns[4] = {0}, rows[4] = {0};
+    Id columns[4] = {}, rows[4] = {};
     for (uint32_t column = 0; column < shape.columns; column++) {
         for (uint32_t row = 0; row < shape.rows; row++) {
             const Id pointer = scalar_pointer(kernel, buffer, shape, column * shape.rows + row);
@@ -122,11 +122,11 @@ Words builtin_kernel(Arena *arena, const Builtin *builtin) {
     Editor *editor = editor_create(arena, SPIRV_VERSION(1, 3));
     Kernel kernel = {.editor = editor, .word = editor_type(editor, SCALAR_U32, 1)};
     const Id position = begin_main(editor, builtin->type);
-    Id types[2] = {0};
+    Id types[2] = {};
     for (uint32_t i = 0; i < builtin->result_count; i++)
         types[i] = shape_type(editor, builtin->results[i]);
 
-    Id operands[4] = {0};
+    Id operands[4] = {};
     const bool writes_pointer = builtin->op == OP_Modf || builtin->op == OP_Frexp;
     if (writes_pointer)
         operands[1] = editor_emit(editor, OP_Variable,

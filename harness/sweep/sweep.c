@@ -2,7 +2,7 @@
 // result is the same for any number of workers.
 #include "harness/sweep/sweep.h"
 
-#include "harness/parallel.h"
+#include "harness/isolation/parallel.h"
 
 enum { BATCH_SCALARS = 1 << 16 }; // of operands: few enough for the reference to stay in the cache
 
@@ -45,7 +45,7 @@ static void add_pieces(Sweep *sweep, uint32_t index) {
 static bool start(void *context, Arena *arena, Error *error) {
     Sweep *sweep = context;
     sweep->target = target_open(arena, sweep->spec, ISOLATE_ALL, error);
-    return sweep->target != NULL;
+    return sweep->target != nullptr;
 }
 
 static void codec_part(Codec *codec, SweepResult *part, Error *failure) {
@@ -71,7 +71,7 @@ static void work(void *context, Arena *arena, uint32_t index, Codec *reply) {
     SweepResult part = sweep_begin(builtin, sweep->options);
     part.target = sweep->target->name;
     part.version = sweep->target->version;
-    Error failure = {0};
+    Error failure = {};
     if (piece->builtin != sweep->given_up)
         sweep_batch(arena, builtin, sweep->target, sweep->options->seed, piece->first, piece->lanes,
                     &part, &failure);
@@ -85,7 +85,7 @@ static bool take(void *context, Arena *arena, uint32_t index, Codec *reply, cons
     const Sweep *sweep = context;
     const Piece *piece = &sweep->pieces.items[index];
     SweepResult *result = &sweep->results[piece->builtin];
-    SweepResult part = {0};
+    SweepResult part = {};
     if (failure)
         *sweep->error = *failure;
     else
@@ -127,6 +127,6 @@ bool sweep_target(Arena *arena, const TargetSpec *spec, const Builtins *builtins
         add_pieces(&sweep, i);
     }
     const Batch batch = {&sweep, sweep.pieces.count, options->jobs, start, work, take};
-    *error = (Error){0};
+    *error = (Error){};
     return batch_run(&batch, error) && error->kind == ERROR_NONE;
 }

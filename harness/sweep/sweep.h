@@ -2,7 +2,7 @@
 // each result is held against the set that the reference allows.
 #pragma once
 
-#include "harness/target.h"
+#include "harness/check/target.h"
 #include "reports/sweep_report.h"
 
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
     uint64_t samples, seed;
     bool exhaustive; // try every input of a built-in that takes 32 bits or fewer
     uint32_t jobs;
-    // Called with the share of all the work that is done; may be NULL.
+    // Called with the share of all the work that is done; may be null.
     void (*progress)(const Builtin *builtin, double share);
 } SweepOptions;
 

@@ -36,7 +36,7 @@ static void find_spans(Survey *survey) {
     const Judge *const judge = survey->judge;
     const Choices *const choices = &survey->draft->test_case.choices;
     Case regenerated;
-    Spans spans = {0};
+    Spans spans = {};
     if (!is_generated(survey) ||
         !judge->regenerate(judge->context, survey->arena, choices, &regenerated, &spans))
         return;
@@ -54,7 +54,7 @@ static void regenerate(Rewrite *rewrite, const Choices *choices) {
     Case *const test_case = &rewrite->draft.test_case;
     const Case old = *test_case;
     if (!rewrite->judge->regenerate(rewrite->judge->context, rewrite->arena, choices, test_case,
-                                    NULL))
+                                    nullptr))
         rewrite_abandon(rewrite);
     test_case->name = old.name;
     test_case->seed = old.seed;

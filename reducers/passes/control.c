@@ -36,7 +36,7 @@ static void drop_case(Rewrite *rewrite, uint32_t block, uint32_t dropped) {
     const Instruction *const old = flow_terminator(rewrite->module, block);
     const uint32_t words =
         (old->operand_count - 2U) / (instruction_target_count(rewrite->module, old) - 1);
-    LIST(uint32_t) operands = {0};
+    LIST(uint32_t) operands = {};
     for (uint32_t k = 0; k < old->operand_count; k++)
         if (k < 2 || (k - 2) / words != dropped - 1)
             LIST_PUSH(rewrite->arena, &operands, old->operands[k]);

@@ -71,7 +71,7 @@ static void cut_stale_loads(const Cutter *cutter) {
              i++) {
             const Instruction *const instruction = &module->instructions[i];
             const Id written = written_pointer(instruction);
-            const Instruction *const root = written ? pointer_root(module, written) : NULL;
+            const Instruction *const root = written ? pointer_root(module, written) : nullptr;
             const Id loaded = loaded_variable(module, instruction);
             if (root && cutter->cut[i])
                 cutter->stale[root->result] = true;

@@ -76,7 +76,7 @@ static void freeze(Rewrite *rewrite, uint32_t index) {
                        (module->instructions[index].opcode != SpvOpSpecConstantOp ||
                         module_constant(module, id, &bits));
     editor_replace_uses(rewrite->editor, id,
-                        rewrite_constant(rewrite, module->ids[id].type, known ? &bits : NULL));
+                        rewrite_constant(rewrite, module->ids[id].type, known ? &bits : nullptr));
     editor_remove(rewrite->editor, index);
 }
 

@@ -48,7 +48,7 @@ static void inline_call(Rewrite *rewrite, const Site *sites, uint32_t count) {
     const Id after = editor_new_id(editor);
     editor_emit(editor, OP_SelectionMerge, 0, WORDS(after, SpvSelectionControlMaskNone));
     editor_emit(editor, OP_Switch, 0, WORDS(editor_constant(editor, SCALAR_U32, 0), first->label));
-    LIST(uint32_t) returned = {0};
+    LIST(uint32_t) returned = {};
     for (uint32_t i = first->first; i < callee->last; i++) {
         const Instruction *const instruction = &module->instructions[i];
         if (instruction->op == OP_ReturnValue) {

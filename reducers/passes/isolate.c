@@ -12,7 +12,7 @@ static void find_first_wrong(Survey *survey) {
         return;
     const Moment wrong = survey->judge->locate(survey->judge->context, survey->realised);
     const Instruction *const definition =
-        wrong.id < survey->module->bound ? survey->module->ids[wrong.id].definition : NULL;
+        wrong.id < survey->module->bound ? survey->module->ids[wrong.id].definition : nullptr;
     if (!definition || !op_is_pure(definition->op) || wrong.lane >> LANE_BITS ||
         wrong.occurrence >> OCCURRENCE_BITS)
         return;

@@ -13,7 +13,7 @@ static const Variable *global_behind(const Module *module, Id pointer) {
 
 static bool loads_from(const Module *module, const Instruction *instruction, VariableKind kind) {
     const Variable *const variable =
-        instruction->op == OP_Load ? global_behind(module, instruction->operands[0]) : NULL;
+        instruction->op == OP_Load ? global_behind(module, instruction->operands[0]) : nullptr;
     return variable && variable->kind == kind;
 }
 
@@ -104,7 +104,7 @@ static void leave_graphics(Rewrite *rewrite, uint32_t index) {
     const Module *const module = rewrite->module;
     const Instruction *const instruction = &module->instructions[index];
     const Variable *const stored =
-        instruction->op == OP_Store ? global_behind(module, instruction->operands[0]) : NULL;
+        instruction->op == OP_Store ? global_behind(module, instruction->operands[0]) : nullptr;
     if (needs_fragments(instruction->op) || loads_from(module, instruction, VARIABLE_INPUT) ||
         loads_from(module, instruction, VARIABLE_OUTPUT)) {
         rewrite_to_input(rewrite, index);
@@ -119,7 +119,8 @@ static void leave_graphics(Rewrite *rewrite, uint32_t index) {
         const Type *const result = module->ids[function->id].type;
         editor_replace(
             rewrite->editor, index, result->kind == TYPE_VOID ? OP_Return : OP_ReturnValue,
-            result->kind == TYPE_VOID ? NO_WORDS : WORDS(rewrite_constant(rewrite, result, NULL)));
+            result->kind == TYPE_VOID ? NO_WORDS
+                                      : WORDS(rewrite_constant(rewrite, result, nullptr)));
     }
 }
 

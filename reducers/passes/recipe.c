@@ -42,7 +42,7 @@ static void expand_recipe(Rewrite *rewrite, const Site *sites, uint32_t count) {
 }
 
 static Strings split_passes(Arena *arena, const Case *test_case) {
-    Strings flags = {0};
+    Strings flags = {};
     Error error;
     if (test_case->passes)
         process_split(arena, test_case->passes, &flags, &error);
@@ -57,7 +57,7 @@ static void find_passes(Survey *survey) {
 
 static void drop_passes(Rewrite *rewrite, const Site *sites, uint32_t count) {
     const Strings flags = split_passes(rewrite->arena, &rewrite->draft.test_case);
-    Text kept = {0};
+    Text kept = {};
     for (uint32_t i = 0; i < flags.count; i++)
         if (i < sites[0].at || i > sites[count - 1].at)
             text_append(rewrite->arena, &kept, "%s%s", kept.count ? " " : "", flags.items[i]);

@@ -69,7 +69,7 @@ static void find_source_items(Survey *survey) {
 static void delete_items(Rewrite *rewrite, const Site *sites, uint32_t count) {
     Case *const test_case = &rewrite->draft.test_case;
     Shader *const shader = &test_case->shaders.items[rewrite->draft.shader];
-    Text kept = {0};
+    Text kept = {};
     uint32_t at = 0;
     for (const Site *site = sites; site < sites + count; site++) {
         if (site->at < at || (count > 1 && site->detail > sites[count - 1].detail))
@@ -79,7 +79,7 @@ static void delete_items(Rewrite *rewrite, const Site *sites, uint32_t count) {
     }
     text_append(rewrite->arena, &kept, "%s", shader->glsl + at);
     shader->glsl = text_string(&kept);
-    test_case->choices = (Choices){0};
+    test_case->choices = (Choices){};
     const GlslOptions options = {.stage = shader->stage, .version = shader->module->version};
     if (!glsl_compile(rewrite->arena, shader->glsl, &options, &shader->words,
                       rewrite->bailout.error) ||

@@ -12,7 +12,7 @@ static void merge_equal_types(Rewrite *rewrite) {
     for (bool merged = true; merged;) {
         rewrite_commit(rewrite);
         const Module *const module = rewrite->module;
-        LIST(const Instruction *) distinct = {0};
+        LIST(const Instruction *) distinct = {};
         merged = false;
         for (uint32_t i = 0; i < module->first_function; i++) {
             const Instruction *const type = &module->instructions[i];
@@ -121,7 +121,7 @@ static void change_scalar(Rewrite *rewrite, const Site *sites, uint32_t count) {
 
 // A site is the length of the vectors, and the component that stays.
 static void find_vector_lengths(Survey *survey) {
-    bool present[5] = {0};
+    bool present[5] = {};
     for (uint32_t i = 0; i < survey->module->first_function; i++) {
         const Instruction *const type = &survey->module->instructions[i];
         if (type->op == OP_TypeMatrix)

@@ -37,7 +37,7 @@ static Id available(const Mender *mender, Id id, uint32_t block) {
         return id;
     if (info->type->kind == TYPE_POINTER)
         rewrite_abandon(mender->rewrite);
-    return rewrite_constant(mender->rewrite, info->type, NULL);
+    return rewrite_constant(mender->rewrite, info->type, nullptr);
 }
 
 typedef LIST(uint32_t) Operands;
@@ -50,13 +50,13 @@ static void add_incoming(const Mender *mender, const Instruction *phi, uint32_t 
         if (phi->operands[k + 1] == label)
             value = available(mender, phi->operands[k], from);
     if (!value)
-        value = rewrite_constant(mender->rewrite, mender->module->ids[phi->result].type, NULL);
+        value = rewrite_constant(mender->rewrite, mender->module->ids[phi->result].type, nullptr);
     LIST_PUSH(mender->rewrite->arena, operands, value);
     LIST_PUSH(mender->rewrite->arena, operands, label);
 }
 
 static Operands phi_operands(const Mender *mender, const Instruction *phi, uint32_t block) {
-    Operands operands = {0};
+    Operands operands = {};
     const FlowBlock *const flow = &mender->flow[block];
     for (uint32_t p = 0; p < flow->predecessors.count; p++)
         add_incoming(mender, phi, flow->predecessors.items[p], &operands);
@@ -87,7 +87,7 @@ static void mend_phi(const Mender *mender, uint32_t index, uint32_t block) {
 
 static void mend_uses(const Mender *mender, uint32_t index, uint32_t block) {
     const Instruction *const user = &mender->module->instructions[index];
-    uint32_t *operands = NULL;
+    uint32_t *operands = nullptr;
     for (uint32_t k = 0; k < user->operand_count; k++) {
         if (!instruction_operand_is_id(mender->module, user, k))
             continue;

@@ -13,11 +13,11 @@ static bool declares(const Module *module, const Binding *binding) {
 
 static void drop_bindings(Arena *arena, const Module *module, Step *step) {
     const Step old = *step;
-    step->bindings = (__typeof__(step->bindings)){0};
+    step->bindings = (typeof(step->bindings)){};
     for (uint32_t i = 0; i < old.bindings.count; i++)
         if (declares(module, &old.bindings.items[i]))
             LIST_PUSH(arena, &step->bindings, old.bindings.items[i]);
-    if (!declares(module, NULL))
+    if (!declares(module, nullptr))
         step->push_constants = NONE;
 }
 
@@ -39,7 +39,7 @@ static void drop_specialisations(Shader *shader) {
 typedef LIST(uint32_t *) References;
 
 static References resource_references(Arena *arena, Case *test_case) {
-    References references = {0};
+    References references = {};
     for (uint32_t s = 0; s < test_case->steps.count; s++) {
         Step *const step = &test_case->steps.items[s];
         if (step->kind != STEP_RUN) {
@@ -80,7 +80,7 @@ void drop_unused_resources(Arena *arena, Case *test_case) {
         return;
     const Case old = *test_case;
     uint32_t *const moved = NEW_ARRAY(arena, uint32_t, old.resources.count); // new index + 1
-    test_case->resources = (__typeof__(test_case->resources)){0};
+    test_case->resources = (typeof(test_case->resources)){};
     for (uint32_t i = 0; i < references.count; i++) {
         uint32_t *const reference = references.items[i];
         if (*reference == NONE)

@@ -48,8 +48,8 @@ static void mark_calls(Sweeper *sweeper, uint32_t function) {
 // The variable that an instruction writes, if nothing outside the shader can see that.
 static const Instruction *own_target(const Module *module, const Instruction *instruction) {
     const Id pointer = written_pointer(instruction);
-    const Instruction *const root = pointer ? pointer_root(module, pointer) : NULL;
-    return root && is_own_variable(root) ? root : NULL;
+    const Instruction *const root = pointer ? pointer_root(module, pointer) : nullptr;
+    return root && is_own_variable(root) ? root : nullptr;
 }
 
 static bool is_effect(const Sweeper *sweeper, const Instruction *instruction) {
@@ -277,7 +277,7 @@ void sweep(Rewrite *rewrite, const Module *kept_dead) {
     const uint32_t count = kept_dead ? module->functions.count : entry->functions.count;
     for (uint32_t f = 0; f < count; f++)
         link_function(&sweeper, kept_dead ? &module->functions.items[f] : entry->functions.items[f],
-                      kept_dead != NULL);
+                      kept_dead != nullptr);
     mark_declarations(&sweeper);
     if (kept_dead)
         mark_kept(&sweeper, kept_dead);

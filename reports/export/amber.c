@@ -14,7 +14,7 @@ static const char *shader_name(Script *script, uint32_t shader) {
 // Amber ends a shader's text at the first "END", even within a name. The assembler drops a
 // backslash from a string, and does not care what an id is called.
 static const char *without_end(Arena *arena, const char *source) {
-    Text safe = {0};
+    Text safe = {};
     const char *kept = source;
     bool in_string = false;
     for (const char *at = source; *at; at++) {
@@ -49,8 +49,8 @@ void amber_shader(Script *script, Text *text, const char *name, Stage stage, Wor
 static const char *specialise(Script *script, uint32_t index) {
     const Shader *shader = &script->test_case->shaders.items[index];
     const Module *module = shader->module;
-    Editor *editor = NULL;
-    Text clauses = {0};
+    Editor *editor = nullptr;
+    Text clauses = {};
     for (uint32_t i = 0; i < module->first_function; i++) {
         const Instruction *constant = &module->instructions[i];
         const uint32_t spec_id =
@@ -134,7 +134,7 @@ static bool *find_bound(Script *script) {
 }
 
 static const char *assemble(Script *script, const char *file) {
-    Text shaders = {0};
+    Text shaders = {};
     for (uint32_t i = 0; i < script->test_case->shaders.count; i++)
         amber_shader(script, &shaders, shader_name(script, i),
                      script->test_case->shaders.items[i].stage, script->modules[i], file);
@@ -170,16 +170,16 @@ static void write_script(Script *script) {
     for (uint32_t i = 0; i < test_case->shaders.count; i++)
         amber_require_module(script, script->modules[i]);
     script->script->module = script->modules[0];
-    script->script->text = assemble(script, NULL);
+    script->script->text = assemble(script, nullptr);
     if (test_case->shaders.count == 1)
         script->script->translated = assemble(script, TRANSLATED_FILE);
 }
 
 bool amber_script(Arena *arena, const Export *export, AmberScript *script, Error *error) {
-    *script = (AmberScript){0};
+    *script = (AmberScript){};
     Bailout bailout = {.error = error};
     if (setjmp(bailout.jump)) {
-        *script = (AmberScript){0};
+        *script = (AmberScript){};
         return false;
     }
     write_script(&(Script){.arena = arena,

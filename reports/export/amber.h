@@ -11,7 +11,7 @@
 
 typedef struct {
     const char *text;
-    // The same with its shader read from TRANSLATED_FILE; NULL if the case has several shaders.
+    // The same with its shader read from TRANSLATED_FILE; null if the case has several shaders.
     const char *translated;
     // The module under test as the script runs it. If `changed`, it is not the case's own, and
     // `changed` says how; it must then be written as AMBER_SHADER_FILE.
@@ -66,7 +66,7 @@ typedef struct {
 typedef struct {
     uint32_t offset;
     Allowed allowed;
-    const Mismatch *wrong; // what the target made of it, if that was not allowed; or NULL
+    const Mismatch *wrong; // what the target made of it, if that was not allowed; or null
     uint64_t actual;       // of a wrong one
 } Claim;
 

@@ -37,7 +37,7 @@ static const StageLeaf *leaf_at(const StageLeaves *leaves, uint32_t offset) {
     for (uint32_t i = 0; i < leaves->count; i++)
         if (offset - leaves->items[i].offset < scalar_size(leaves->items[i].scalar))
             return &leaves->items[i];
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t widen_bits(Scalar scalar, uint64_t bits) {
@@ -70,7 +70,7 @@ static uint32_t output_stride(const Draw *draw) {
 }
 
 static Claims output_claims(const Draw *draw) {
-    Claims widened = {0};
+    Claims widened = {};
     if (draw->step->outputs == NONE)
         return widened;
     Claims claims = amber_claims(draw->script, draw->step->outputs);
@@ -99,7 +99,7 @@ static void capture_outputs(const Draw *draw) {
                               ? "DEVICE_FEATURE vertexPipelineStoresAndAtomics"
                               : "DEVICE_FEATURE fragmentStoresAndAtomics");
     // The sample mask drops a fragment after the call has marked it covered.
-    Claims claims = {0};
+    Claims claims = {};
     for (uint32_t i = 0; i < draw->claims.count; i++)
         if (draw->claims.items[i].offset % output_stride(draw) != RECORD_COVERED)
             LIST_PUSH(script->arena, &claims, draw->claims.items[i]);
@@ -133,7 +133,7 @@ static void attach_helper(const Draw *draw, Stage stage, Words words) {
     const char *name = arena_printf(script->arena, "%s_%s", draw->pipeline, stage_name(stage));
     if (words.count) {
         amber_require_module(script, words);
-        amber_shader(script, &script->helpers, name, stage, words, NULL);
+        amber_shader(script, &script->helpers, name, stage, words, nullptr);
     } else {
         text_append(script->arena, &script->helpers, "SHADER vertex %s PASSTHROUGH\n\n", name);
     }
@@ -149,12 +149,12 @@ static void bind_unused_vertices(const Draw *draw, uint32_t count) {
                 draw->pipeline);
 }
 
-// The first leaf in a location, or NULL.
+// The first leaf in a location, or null.
 static const StageLeaf *leaf_in(const StageLeaves *leaves, uint32_t location) {
     for (uint32_t i = 0; i < leaves->count; i++)
         if (!leaves->items[i].builtin && location_of(leaves->items[i].offset) == location)
             return &leaves->items[i];
-    return NULL;
+    return nullptr;
 }
 
 static void bind_attribute(const Draw *draw, uint32_t location, Scalar type) {
@@ -204,7 +204,7 @@ static void draw_vertices(const Draw *draw) {
 static void expect_attachment(const Draw *draw, AmberView view, uint32_t location) {
     Script *script = draw->script;
     const uint32_t start = RECORD_LOCATIONS + location * RECORD_LOCATION_BYTES;
-    Claims claims = {0};
+    Claims claims = {};
     for (uint32_t i = 0; i < draw->claims.count; i++) {
         Claim claim = draw->claims.items[i];
         const uint32_t offset = claim.offset % output_stride(draw);

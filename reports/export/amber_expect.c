@@ -60,7 +60,7 @@ static Interval hull_of(Scalar view, const Allowed *allowed) {
         infinity,
         sign | infinity,
     };
-    Interval hull = {0};
+    Interval hull = {};
     for (size_t i = 0; i < COUNT_OF(landmarks); i++)
         for (uint64_t step = 0; step < 3; step++)
             widen(&hull, view, allowed, landmarks[i] + step - 1);
@@ -95,7 +95,7 @@ Claims amber_claims(Script *script, uint32_t resource) {
     const Mismatches *mismatches = &script->export->found->verdict.mismatches;
     const Cells *cells = &script->export->prediction->cells[resource];
     bool *taken = NEW_ARRAY(script->arena, bool, cells->count);
-    Claims claims = {0};
+    Claims claims = {};
     for (uint32_t i = 0; i < mismatches->count; i++) {
         const Mismatch *wrong = &mismatches->items[i];
         if (wrong->resource != resource || wrong->allowed.kind > ALLOWED_RANGE ||
@@ -108,7 +108,7 @@ Claims amber_claims(Script *script, uint32_t resource) {
         // A weakened value is right, and only its definedness is lost.
         const bool outside = !allowed_contains(&wrong->allowed, wrong->actual);
         LIST_PUSH(script->arena, &claims,
-                  (Claim){wrong->offset, wrong->allowed, outside ? wrong : NULL, wrong->actual});
+                  (Claim){wrong->offset, wrong->allowed, outside ? wrong : nullptr, wrong->actual});
     }
     for (uint32_t i = 0; i < cells->count; i++) {
         const Allowed *allowed = &cells->items[i].allowed;
@@ -121,7 +121,7 @@ Claims amber_claims(Script *script, uint32_t resource) {
 }
 
 Scalar amber_element_for(const Claims *claims) {
-    const Claim *chosen = claims->count ? &claims->items[0] : NULL;
+    const Claim *chosen = claims->count ? &claims->items[0] : nullptr;
     for (uint32_t i = 0; i < claims->count && !chosen->wrong; i++)
         if (claims->items[i].wrong)
             chosen = &claims->items[i];
@@ -169,7 +169,7 @@ typedef LIST(Check) Checks;
 // A claim of another width than the view's says something only where it is exact.
 static Checks checks_of(Arena *arena, Scalar view, const Claims *claims) {
     const uint32_t size = scalar_size(view);
-    Checks checks = {0};
+    Checks checks = {};
     uint64_t gathered = 0;
     uint32_t next = NONE; // the byte that would continue `gathered`
     for (uint32_t i = 0; i < claims->count; i++) {
@@ -179,7 +179,7 @@ static Checks checks_of(Arena *arena, Scalar view, const Claims *claims) {
             const Interval interval = interval_of(view, &claim->allowed);
             if (interval.any)
                 LIST_PUSH(arena, &checks,
-                          (Check){claim->offset, interval, claim->wrong ? claim : NULL});
+                          (Check){claim->offset, interval, claim->wrong ? claim : nullptr});
             continue;
         }
         const bool exact = claim->allowed.kind == ALLOWED_EXACT && !scalar_is_float(view);
@@ -190,7 +190,8 @@ static Checks checks_of(Arena *arena, Scalar view, const Claims *claims) {
             gathered = (at % size ? gathered : 0) | byte << 8 * (at % size);
             next = at + 1;
             if (next % size == 0)
-                LIST_PUSH(arena, &checks, (Check){next - size, {gathered, gathered, true}, NULL});
+                LIST_PUSH(arena, &checks,
+                          (Check){next - size, {gathered, gathered, true}, nullptr});
         }
     }
     return checks;
@@ -239,7 +240,7 @@ static void exclude_wrong_value(Script *script, AmberView view, const Row *row, 
 
 static void write_row(Script *script, AmberView view, const Row *row) {
     const Interval all = everything(view.element);
-    uint64_t lows[ROW_VALUES] = {0}, highs[ROW_VALUES] = {0};
+    uint64_t lows[ROW_VALUES] = {}, highs[ROW_VALUES] = {};
     bool exact = true, has_floor = false, has_ceiling = false;
     for (uint32_t i = 0; i < row->count; i++) {
         const Interval interval = row->intervals[i].any ? row->intervals[i] : all;

@@ -82,7 +82,7 @@ void amber_require(Script *script, const char *line) {
 }
 
 void amber_require_module(Script *script, Words words) {
-    const Module *module = module_parse(script->arena, words, NULL, script->bailout->error);
+    const Module *module = module_parse(script->arena, words, nullptr, script->bailout->error);
     if (!module)
         longjmp(script->bailout->jump, 1);
     for (size_t i = 0; i < COUNT_OF(requirements); i++)

@@ -142,7 +142,7 @@ static void bind_variable(Script *script, const Step *step, const Variable *vari
     const bool is_sampler = variable->type->kind == TYPE_SAMPLER;
     const Binding *first = step_binding(step, variable->set, variable->binding, 0);
     const Binding *binding = first;
-    Text names = {0}, offsets = {0}, ranges = {0};
+    Text names = {}, offsets = {}, ranges = {};
     bool ranged = false;
     uint32_t count = 0;
     for (; binding; binding = step_binding(step, variable->set, variable->binding, ++count)) {

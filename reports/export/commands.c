@@ -30,7 +30,7 @@ static const char *vulkan_environment(uint32_t spirv_minor) {
 }
 
 static Strings split(Arena *arena, const char *command) {
-    Strings words = {0};
+    Strings words = {};
     Error ignored;
     if (!process_split(arena, command, &words, &ignored) || words.count == 0)
         LIST_PUSH(arena, &words, command);
@@ -51,7 +51,7 @@ static void append_words(Arena *arena, Text *line, Strings words) {
 static Strings with_passes(const Recipe *recipe, const char *command) {
     Arena *arena = recipe->arena;
     const Strings words = split(arena, command), passes = split(arena, passes_of(recipe));
-    Strings out = {0};
+    Strings out = {};
     for (uint32_t i = 0; i < words.count; i++) {
         const bool alone = strcmp(words.items[i], "{passes}") == 0;
         for (uint32_t j = 0; alone && j < passes.count; j++)
@@ -71,7 +71,7 @@ static void add_command(Recipe *recipe, const char *command, const char *in, con
         word = text_replace(arena, word, "{glsl}", export_glsl_name(recipe->shader->stage));
         words.items[i] = text_replace(arena, word, "{out}", out);
     }
-    Text line = {0};
+    Text line = {};
     append_words(arena, &line, words);
     text_append(arena, &recipe->lines, "%s\n", text_string(&line));
 }
@@ -157,13 +157,13 @@ static void add_validator(Recipe *recipe, const char *file, const char *comment)
 static void add_amber(Recipe *recipe, const char *script, bool on_target, const char *comment) {
     Arena *arena = recipe->arena;
     const TargetRecord *target = &recipe->found->target;
-    Strings settings = {0};
+    Strings settings = {};
     const char *driver = strchr(target->backend, ':');
     if (on_target && driver && strstr(driver, ".json"))
         LIST_PUSH(arena, &settings, arena_printf(arena, "VK_ICD_FILENAMES=%s", driver + 1));
     for (uint32_t i = 0; on_target && i < target->env.count; i++)
         LIST_PUSH(arena, &settings, target->env.items[i]);
-    Text line = {0};
+    Text line = {};
     if (settings.count)
         text_append(arena, &line, "env");
     append_words(arena, &line, settings);
@@ -205,7 +205,7 @@ static const char *failure_of(VerdictKind kind) {
 
 const char *commands_without_shdiff(Arena *arena, const FindingCase *found,
                                     const AmberScript *script) {
-    Recipe recipe = {arena, found, &found->test_case.shaders.items[0], {0}};
+    Recipe recipe = {arena, found, &found->test_case.shaders.items[0], {}};
     const VerdictKind kind = found->verdict.kind;
     const bool translates_script = commands_translate_script(found, script);
     if (!blames_translator(found) && !blames_driver(found))
@@ -240,14 +240,14 @@ static const char *tolerance_name(Arena *arena, Tolerance tolerance) {
     case TOLERANCE_HIGHP: return "highp";
     case TOLERANCE_EXACT: return "exact";
     case TOLERANCE_ULP: return arena_printf(arena, "%uulp", tolerance.ulp);
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
 const char *command_with_shdiff(Arena *arena, const FindingCase *found, bool from_script) {
-    const Recipe recipe = {arena, found, &found->test_case.shaders.items[0], {0}};
+    const Recipe recipe = {arena, found, &found->test_case.shaders.items[0], {}};
     const TargetRecord *target = &found->target;
-    Text line = {0};
+    Text line = {};
     text_append(arena, &line, "shdiff %s",
                 from_script ? "case.amber" : "case.spv --inputs inputs.json");
     if (!from_script && recipe.shader->module->entry_points.count > 1)
@@ -256,7 +256,7 @@ const char *command_with_shdiff(Arena *arena, const FindingCase *found, bool fro
         const char *via = target->via.items[i];
         if (strcmp(via, "spirv-opt") == 0)
             via = "spirv-opt {passes}";
-        Text words = {0};
+        Text words = {};
         append_words(arena, &words, with_passes(&recipe, via));
         add_option(arena, &line, "--via", strstr(via, "{passes}") ? text_string(&words) : via);
     }

@@ -30,7 +30,7 @@ bool export_files(Arena *arena, const Export *export, ExportFiles *files, Error 
     if (!*files->commands)
         files->commands = command_with_shdiff(arena, found, !export->inputs);
     add_text(arena, files, "README.md",
-             readme_text(arena, export, assembly, &script, scripted ? NULL : refusal.message));
+             readme_text(arena, export, assembly, &script, scripted ? nullptr : refusal.message));
     add_module(arena, files, "case.spv", shader->words);
     add_text(arena, files, "case.spvasm", assembly);
     add_text(arena, files, export_glsl_name(shader->stage), shader->glsl);

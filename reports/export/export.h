@@ -9,8 +9,8 @@
 typedef struct {
     const FindingCase *found;
     const Prediction *prediction; // of found->test_case
-    const char *inputs;           // the text of inputs.json; NULL for a case of several steps
-    const char *signature;        // or NULL
+    const char *inputs;           // the text of inputs.json; null for a case of several steps
+    const char *signature;        // or null
 } Export;
 
 typedef struct {

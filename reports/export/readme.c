@@ -25,7 +25,7 @@ static const char *tool_name(Arena *arena, const FindingCase *found) {
     const uint32_t index = found->verdict.culprit_index;
     if (index >= found->target.via.count)
         return found->verdict.culprit ? found->verdict.culprit : found->target.name;
-    Strings words = {0};
+    Strings words = {};
     Error ignored;
     process_split(arena, found->target.via.items[index], &words, &ignored);
     return words.count ? basename(words.items[0]) : found->target.name;
@@ -42,7 +42,7 @@ const char *finding_title(Arena *arena, const FindingCase *found) {
         [VERDICT_CRASH] = "crash",
         [VERDICT_TIMEOUT] = "hang",
     };
-    Text title = {0};
+    Text title = {};
     text_append(arena, &title, "%s%s%s: %s", tool_name(arena, found), location->pass ? " " : "",
                 location->pass ? location->pass : "",
                 symptoms[verdict->kind] ? symptoms[verdict->kind] : verdict_name(verdict->kind));
@@ -199,7 +199,7 @@ static void write_source(Readme *readme, const char *language, const char *file,
 
 static void write_log(Readme *readme) {
     const Strings lines = text_split_lines(readme->arena, readme->verdict->log);
-    Text end = {0};
+    Text end = {};
     for (uint32_t i = lines.count - MIN(lines.count, (uint32_t)SHOWN_LOG_LINES); i < lines.count;
          i++)
         text_append(readme->arena, &end, "%s\n", lines.items[i]);
@@ -211,7 +211,7 @@ static void write_log(Readme *readme) {
 
 const char *readme_text(Arena *arena, const Export *export, const char *assembly,
                         const AmberScript *script, const char *no_script) {
-    Readme readme = {arena, export->found, &export->found->verdict, {0}};
+    Readme readme = {arena, export->found, &export->found->verdict, {}};
     const Shader *shader = &export->found->test_case.shaders.items[0];
     WRITE(&readme, "# %s\n", text_markdown(arena, finding_title(arena, export->found)));
     write_versions(&readme, export->signature);

@@ -53,7 +53,7 @@ static void write_family(Page *page, Family family, const OperationRow *rows) {
     HTML(page, "<tbody>\n<tr class=\"family\"><th>%s", names[family]);
     for (uint32_t column = 0; column < COLUMNS; column++)
         HTML(page, "<th>%s", column < SCALAR_COUNT ? column_name(column) : "other");
-    Text missed = {0};
+    Text missed = {};
     for (Op op = 0; op < OP_COUNT; op++) {
         if (operations[op].family != family)
             continue;

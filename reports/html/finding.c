@@ -57,7 +57,7 @@ static void write_facts(Page *page, const FindingDetails *details) {
 // Only the wrong lanes are drawn, on a ruled background, so a grid's size does not matter.
 static void write_grid(Page *page, const FindingCase *found) {
     const Verdict *verdict = &found->verdict;
-    const Step *step = NULL;
+    const Step *step = nullptr;
     for (uint32_t i = 0; i < found->test_case.steps.count; i++)
         if (found->test_case.steps.items[i].kind == STEP_RUN)
             step = &found->test_case.steps.items[i];
@@ -142,16 +142,16 @@ static void write_shader(Page *page, const FindingCase *found) {
     const Shader *shader = &found->test_case.shaders.items[0];
     const Location *location = &found->verdict.location;
     if (shader->glsl) {
-        const char *colon = location->source ? strrchr(location->source, ':') : NULL;
+        const char *colon = location->source ? strrchr(location->source, ':') : nullptr;
         const Strings lines = text_split_lines(page->arena, page_text(page, shader->glsl));
         HTML(page, "<h2>GLSL</h2>\n");
-        write_code(page, "glsl", &lines, colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0);
+        write_code(page, "glsl", &lines, colon ? (uint32_t)strtoul(colon + 1, nullptr, 10) : 0);
     }
     Error error;
     const char *assembly = spirv_disassemble(page->arena, shader->words, &error);
     const Strings lines =
         text_split_lines(page->arena, page_text(page, assembly ? assembly : error.message));
-    const char *fault = location->instruction ? page_text(page, location->instruction) : NULL;
+    const char *fault = location->instruction ? page_text(page, location->instruction) : nullptr;
     uint32_t marked = 0;
     for (uint32_t i = 0; fault && !marked && i < lines.count; i++)
         if (strcmp(lines.items[i] + strspn(lines.items[i], " "), fault) == 0)

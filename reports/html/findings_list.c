@@ -63,7 +63,7 @@ void findings_list_html(Page *page, const ListedFinding *findings, uint32_t coun
         return;
     }
     Page rows = {.arena = page->arena};
-    Strings targets = {0};
+    Strings targets = {};
     bool any_unreduced = false;
     for (uint32_t i = 0; i < count; i++) {
         write_row(&rows, &findings[i], &targets, i >= SHOWN_AT_FIRST);

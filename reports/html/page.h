@@ -40,9 +40,9 @@ typedef struct {
     const Finding *finding;
     Sightings sightings;
     StateChanges history;
-    const FindingCase *found;  // or NULL, if it cannot be read
-    const ExportFiles *export; // or NULL
-    const char *problem;       // why one of those two is missing, or NULL
+    const FindingCase *found;  // or null, if it cannot be read
+    const ExportFiles *export; // or null
+    const char *problem;       // why one of those two is missing, or null
 } FindingDetails;
 
 void finding_html(Page *page, const FindingDetails *details);

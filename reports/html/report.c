@@ -4,11 +4,11 @@
 #include <inttypes.h>
 
 static const uint8_t style_sheet[] = {
-#include "report.css.inc"
+#embed "report.css"
 };
 
 static const uint8_t script[] = {
-#include "report.js.inc"
+#embed "report.js"
 };
 
 typedef struct {
@@ -37,13 +37,13 @@ static bool write_finding(const Report *report, Arena *scratch, bool with_export
     const char *path = arena_printf(scratch, "%s/findings/%" PRId64, report->folder, finding->id);
     FindingCase found;
     ExportFiles files;
-    Error problem = {0};
+    Error problem = {};
     if (store_case(report->store, scratch, finding->id, CASE_SMALLEST, &found, &problem))
         details.found = &found;
     if (details.found && with_export &&
         report->exporter(scratch, &found, finding->signature, &files, &problem))
         details.export = &files;
-    details.problem = problem.kind == ERROR_NONE ? NULL : problem.message;
+    details.problem = problem.kind == ERROR_NONE ? nullptr : problem.message;
     if (details.export && !export_write(scratch, &files, path, error))
         return false;
 
@@ -69,10 +69,10 @@ static bool write_findings(const Report *report, const Findings *findings, Liste
 bool report_write(Arena *arena, Store *store, const char *name, Exporter exporter,
                   const char *folder, uint32_t *finding_count, Error *error) {
     const Report report = {arena, store, exporter, folder};
-    Findings findings = {0};
-    Runs runs = {0};
-    Coverages coverage = {0};
-    SweepRecords sweeps = {0};
+    Findings findings = {};
+    Runs runs = {};
+    Coverages coverage = {};
+    SweepRecords sweeps = {};
     if (!store_findings(store, arena, &findings, error) ||
         !store_runs(store, arena, &runs, error) ||
         !store_coverage(store, arena, 0, &coverage, error) ||

@@ -14,10 +14,10 @@ static void write_tile(Page *page, const char *kind, const char *figure, const c
 }
 
 void summary_html(Page *page, const char *name, const Findings *findings, const Runs *runs) {
-    uint32_t states[FINDING_STATE_COUNT] = {0};
+    uint32_t states[FINDING_STATE_COUNT] = {};
     for (uint32_t i = 0; i < findings->count; i++)
         states[findings->items[i].state]++;
-    Tally tally = {0};
+    Tally tally = {};
     uint64_t cases = 0;
     for (uint32_t i = 0; i < runs->count; i++) {
         const Totals totals = run_totals(&runs->items[i]);
@@ -25,7 +25,7 @@ void summary_html(Page *page, const char *name, const Findings *findings, const 
         cases += runs->items[i].cases;
     }
     HTML(page, "<h1>%s</h1>\n<p class=\"note\">Written %s UTC by shdiff " SHDIFF_VERSION ".",
-         page_text(page, name), page_time(page, (double)time(NULL)));
+         page_text(page, name), page_time(page, (double)time(nullptr)));
     if (runs->count)
         HTML(page, " The last run started %s.",
              page_time(page, runs->items[runs->count - 1].started));
@@ -97,7 +97,7 @@ static void write_charts(Page *page, const Runs *runs) {
     const uint32_t count =
         (uint32_t)fmin(fmax(last_day - first_day + 1, FEWEST_NIGHTS), MOST_NIGHTS);
     first_day = last_day - count + 1;
-    Night nights[MOST_NIGHTS] = {0};
+    Night nights[MOST_NIGHTS] = {};
     for (uint32_t i = 0; i < runs->count; i++) {
         const Run *run = &runs->items[i];
         const double day = floor(run->started / DAY_SECONDS) - first_day;

@@ -83,7 +83,7 @@ static void write_plot(Page *page, const json_t *bands) {
 }
 
 static const char *input_text(Page *page, const json_t *input) {
-    Text text = {0};
+    Text text = {};
     for (size_t i = 0; i < json_array_size(input); i++) {
         const json_t *value = json_array_get(input, i);
         text_append(page->arena, &text, "%s%s", i ? ", " : "",
@@ -100,7 +100,7 @@ typedef struct {
 } Groups;
 
 static void add_sweep(Groups *groups, const SweepRecord *record) {
-    json_t *result = json_loads(record->result, 0, NULL);
+    json_t *result = json_loads(record->result, 0, nullptr);
     const json_t *worst = json_object_get(result, "worst");
     const double outside = number_of(json_object_get(result, "outside"));
     const double error = number_of(json_object_get(worst, "ulp"));

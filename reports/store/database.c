@@ -40,7 +40,8 @@ bool database_finish(Store *store, Error *error) {
 }
 
 void database_script(Store *store, const char *sql) {
-    if (!has_failed(store) && sqlite3_exec(store->database, sql, NULL, NULL, NULL) != SQLITE_OK)
+    if (!has_failed(store) &&
+        sqlite3_exec(store->database, sql, nullptr, nullptr, nullptr) != SQLITE_OK)
         note_failure(store);
 }
 
@@ -48,8 +49,8 @@ static sqlite3_stmt *prepared(Store *store, const char *sql) {
     for (uint32_t i = 0; i < store->statements.count; i++)
         if (store->statements.items[i].sql == sql)
             return store->statements.items[i].statement;
-    sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL) == SQLITE_OK)
+    sqlite3_stmt *statement = nullptr;
+    if (sqlite3_prepare_v2(store->database, sql, -1, &statement, nullptr) == SQLITE_OK)
         LIST_PUSH(store->arena, &store->statements, (CachedStatement){sql, statement});
     return statement;
 }
@@ -66,10 +67,10 @@ static int bind(sqlite3_stmt *statement, int at, const Value *value) {
 }
 
 Rows database_query(Store *store, const char *sql, const Value *values, size_t count) {
-    sqlite3_stmt *statement = has_failed(store) ? NULL : prepared(store, sql);
+    sqlite3_stmt *statement = has_failed(store) ? nullptr : prepared(store, sql);
     for (size_t i = 0; statement && i < count; i++)
         if (bind(statement, (int)i + 1, &values[i]) != SQLITE_OK)
-            statement = NULL;
+            statement = nullptr;
     if (!statement)
         note_failure(store);
     return (Rows){store, statement, 0};
@@ -85,7 +86,7 @@ bool rows_next(Rows *rows) {
     if (result != SQLITE_DONE)
         note_failure(rows->store);
     sqlite3_reset(rows->statement);
-    rows->statement = NULL;
+    rows->statement = nullptr;
     return false;
 }
 
@@ -133,7 +134,7 @@ bool store_commit(Store *store, Error *error) {
     if (--store->depth == 0) {
         database_script(store, "COMMIT");
         if (!sqlite3_get_autocommit(store->database))
-            sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+            sqlite3_exec(store->database, "ROLLBACK", nullptr, nullptr, nullptr);
         arena_reset(store->scratch);
     }
     return database_finish(store, error);
@@ -144,16 +145,17 @@ const char *database_file_name(Arena *arena, const char *path) {
 }
 
 static void connect_to(Store *store, const char *name, int flags) {
-    if (sqlite3_open_v2(name, &store->database, SQLITE_OPEN_READWRITE | flags, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(name, &store->database, SQLITE_OPEN_READWRITE | flags, nullptr) !=
+        SQLITE_OK) {
         note_failure(store);
         return;
     }
     sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
     // The file may come from anyone, so nothing in it is run; nor is it written until it is known.
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 static void disconnect(Store *store) {
@@ -169,7 +171,7 @@ static bool is_blank(Store *store) {
                                "SELECT application_id, user_version,"
                                " (SELECT count(*) FROM sqlite_schema)"
                                " FROM pragma_application_id, pragma_user_version",
-                               NULL, 0);
+                               nullptr, 0);
     bool blank = false;
     while (rows_next(&rows)) {
         const int64_t application = row_integer(&rows), version = row_integer(&rows);
@@ -189,7 +191,7 @@ static bool is_blank(Store *store) {
 // SQLite does not wait for a lock here, so two runs that start together must take turns.
 static void use_write_ahead_log(Store *store) {
     for (int waited = 0; waited < BUSY_MILLISECONDS; waited += sqlite3_sleep(10))
-        if (sqlite3_exec(store->database, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) !=
+        if (sqlite3_exec(store->database, "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr) !=
             SQLITE_BUSY)
             break;
     if (sqlite3_errcode(store->database) != SQLITE_OK)
@@ -221,7 +223,7 @@ static bool may_be_database(const char *path, StoreMode mode, Error *error) {
 
 Store *store_open(const char *path, StoreMode mode, Error *error) {
     if (!may_be_database(path, mode, error))
-        return NULL;
+        return nullptr;
     Arena *arena = arena_create();
     Store *store = NEW(arena, Store);
     *store = (Store){.arena = arena, .scratch = arena_create(), .path = arena_strdup(arena, path)};
@@ -235,14 +237,14 @@ Store *store_open(const char *path, StoreMode mode, Error *error) {
         create_tables(store);
     }
     if (!has_failed(store))
-        sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+        sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
     database_script(store, mode == STORE_READ
                                ? "PRAGMA query_only = ON; BEGIN; SELECT count(*) FROM runs"
                                : "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL");
     if (database_finish(store, error))
         return store;
     store_close(store);
-    return NULL;
+    return nullptr;
 }
 
 void store_close(Store *store) {

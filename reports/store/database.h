@@ -29,7 +29,7 @@ typedef struct {
     union {
         int64_t integer;
         double real;
-        const char *text; // NULL is SQL's NULL
+        const char *text; // null is SQL's null
         Bytes blob;
     };
 } Value;
@@ -38,12 +38,12 @@ typedef struct {
 #define REAL(x) ((Value){VALUE_REAL, .real = (x)})
 #define TEXT(x) ((Value){VALUE_TEXT, .text = (x)})
 #define BLOB(x) ((Value){VALUE_BLOB, .blob = (x)})
-#define INDEX_OR_NULL(x) ((x) == NONE ? TEXT(NULL) : INTEGER(x))
+#define INDEX_OR_NULL(x) ((x) == NONE ? TEXT(nullptr) : INTEGER(x))
 
 // A query's results. The row_ functions take the columns of the current row in turn.
 typedef struct {
     Store *store;
-    sqlite3_stmt *statement; // NULL after a failure
+    sqlite3_stmt *statement; // null after a failure
     int column;
 } Rows;
 
@@ -59,10 +59,10 @@ void database_script(Store *store, const char *sql);
 
 bool rows_next(Rows *rows);
 int64_t row_integer(Rows *rows);
-uint32_t row_index(Rows *rows); // NONE for NULL
+uint32_t row_index(Rows *rows); // NONE for null
 double row_real(Rows *rows);
-const char *row_text(Rows *rows, Arena *arena);          // NULL for NULL
-const char *row_required_text(Rows *rows, Arena *arena); // "" for NULL
+const char *row_text(Rows *rows, Arena *arena);          // null for null
+const char *row_required_text(Rows *rows, Arena *arena); // "" for null
 Bytes row_blob(Rows *rows);                              // until the next row
 
 void database_damaged(Store *store, const char *what);

@@ -20,8 +20,8 @@ const char *strings_to_json(Arena *arena, const Strings *strings) {
 }
 
 Strings strings_from_json(Arena *arena, const char *text) {
-    json_t *list = json_loads(text, 0, NULL);
-    Strings strings = {0};
+    json_t *list = json_loads(text, 0, nullptr);
+    Strings strings = {};
     for (size_t i = 0; i < json_array_size(list); i++)
         if (json_is_string(json_array_get(list, i)))
             LIST_PUSH(arena, &strings,
@@ -46,8 +46,8 @@ const char *profile_to_json(Arena *arena, const Profile *profile) {
 }
 
 bool profile_from_json(const char *text, Profile *profile) {
-    json_t *object = json_loads(text, 0, NULL);
-    int independent = 0, modes[3] = {0};
+    json_t *object = json_loads(text, 0, nullptr);
+    int independent = 0, modes[3] = {};
     const bool whole = json_unpack(object, PROFILE_MEMBERS(&, profile, independent, modes)) == 0;
     json_decref(object);
     profile->independent_float_modes = independent;

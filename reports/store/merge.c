@@ -86,7 +86,8 @@ static bool absorb(Store *store, const char *path, Error *error) {
     EXECUTE(store, "ATTACH ? AS source", TEXT(name));
     // Not IMMEDIATE, which would lock the source against the runs that write to it.
     database_script(store, "BEGIN; DELETE FROM main.runs WHERE false");
-    if (rows_finish(database_query(store, "SELECT count(*) FROM source.sqlite_schema", NULL, 0))) {
+    if (rows_finish(
+            database_query(store, "SELECT count(*) FROM source.sqlite_schema", nullptr, 0))) {
         database_script(store, add_targets);
         database_script(store, add_runs);
         database_script(store, add_findings);
@@ -99,7 +100,7 @@ static bool absorb(Store *store, const char *path, Error *error) {
 
 static bool gather(const char *path, const Strings *sources, Error *error) {
     Store *gathered = store_open(path, STORE_CREATE, error);
-    bool done = gathered != NULL;
+    bool done = gathered != nullptr;
     if (done)
         database_script(gathered, "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
     for (uint32_t i = 0; done && i < sources->count; i++)

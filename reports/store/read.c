@@ -66,7 +66,7 @@ static TargetRecord read_target(Store *store, Arena *arena, int64_t id) {
                       " skip_passes, compile_only, timeout, tolerance, tolerance_ulp, profile"
                       " FROM targets WHERE id = ?",
                       INTEGER(id));
-    TargetRecord target = {0};
+    TargetRecord target = {};
     while (rows_next(&rows)) {
         target.name = row_required_text(&rows, arena);
         target.version = row_required_text(&rows, arena);
@@ -123,8 +123,8 @@ static int compare_findings(const void *first, const void *second) {
 }
 
 bool store_findings(Store *store, Arena *arena, Findings *findings, Error *error) {
-    *findings = (Findings){0};
-    for (Rows rows = database_query(store, SELECT_FINDINGS, NULL, 0); rows_next(&rows);)
+    *findings = (Findings){};
+    for (Rows rows = database_query(store, SELECT_FINDINGS, nullptr, 0); rows_next(&rows);)
         LIST_PUSH(arena, findings, row_finding(&rows, arena));
     if (findings->count)
         qsort(findings->items, findings->count, sizeof(Finding), compare_findings);
@@ -132,7 +132,7 @@ bool store_findings(Store *store, Arena *arena, Findings *findings, Error *error
 }
 
 bool store_finding(Store *store, Arena *arena, const char *name, Finding *finding, Error *error) {
-    *finding = (Finding){0};
+    *finding = (Finding){};
     Rows rows = QUERY(store, SELECT_FINDINGS " WHERE f.id = ?1 OR signature = ?1", TEXT(name));
     while (rows_next(&rows))
         *finding = row_finding(&rows, arena);
@@ -159,7 +159,7 @@ static Mismatches read_mismatches(Store *store, Arena *arena, int64_t case_id, c
                       " actual_bits, type, rule, origin, kind, flags, nominal_bits, low_bits,"
                       " high_bits FROM mismatches WHERE case_id = ? AND site = ? ORDER BY position",
                       INTEGER(case_id), TEXT(site));
-    Mismatches mismatches = {0};
+    Mismatches mismatches = {};
     while (rows_next(&rows)) {
         Mismatch wrong = {.lane = row_index(&rows)};
         wrong.x = row_index(&rows);
@@ -225,7 +225,7 @@ bool store_case(Store *store, Arena *arena, int64_t finding, WhichCase which, Fi
                       " WHERE id = (SELECT id FROM cases WHERE finding = ?"
                       "  ORDER BY role != ? LIMIT 1)",
                       INTEGER(finding), TEXT(which == CASE_ORIGINAL ? "original" : "smallest"));
-    *out = (FindingCase){0};
+    *out = (FindingCase){};
     Error decoding = {.message = "it is missing"};
     bool decoded = false;
     while (rows_next(&rows)) {
@@ -254,7 +254,7 @@ bool store_sightings(Store *store, Arena *arena, int64_t finding, Sightings *sig
                       " FROM sightings JOIN targets ON targets.id = target WHERE finding = ?"
                       " ORDER BY first_seen",
                       INTEGER(finding));
-    *sightings = (Sightings){0};
+    *sightings = (Sightings){};
     while (rows_next(&rows)) {
         Sighting sighting = {.run = row_integer(&rows)};
         sighting.target = row_required_text(&rows, arena);
@@ -273,7 +273,7 @@ bool store_history(Store *store, Arena *arena, int64_t finding, StateChanges *hi
     Rows rows =
         QUERY(store, "SELECT at, state, command, note FROM history WHERE finding = ? ORDER BY at",
               INTEGER(finding));
-    *history = (StateChanges){0};
+    *history = (StateChanges){};
     while (rows_next(&rows)) {
         StateChange change = {.at = row_real(&rows)};
         change.state = row_state(&rows);
@@ -314,8 +314,8 @@ bool store_runs(Store *store, Arena *arena, Runs *runs, Error *error) {
         " shard, shards, jobs, cases, instructions, sampled_cases,"
         " (SELECT count(DISTINCT finding) FROM sightings WHERE run = runs.id),"
         " (SELECT count(*) FROM findings WHERE first_run = runs.id) FROM runs ORDER BY started",
-        NULL, 0);
-    *runs = (Runs){0};
+        nullptr, 0);
+    *runs = (Runs){};
     while (rows_next(&rows)) {
         Run run = {.id = row_integer(&rows)};
         run.command = row_required_text(&rows, arena);
@@ -345,7 +345,7 @@ bool store_coverage(Store *store, Arena *arena, int64_t run, Coverages *coverage
                       "SELECT operation, type, sum(exercised), sum(checked) FROM coverage"
                       " WHERE ?1 = 0 OR run = ?1 GROUP BY 1, 2 ORDER BY 1, 2",
                       INTEGER(run));
-    *coverage = (Coverages){0};
+    *coverage = (Coverages){};
     while (rows_next(&rows)) {
         Coverage row = {.operation = row_required_text(&rows, arena)};
         row.type = row_required_text(&rows, arena);
@@ -359,8 +359,8 @@ bool store_coverage(Store *store, Arena *arena, int64_t run, Coverages *coverage
 bool store_sweeps(Store *store, Arena *arena, SweepRecords *sweeps, Error *error) {
     Rows rows = database_query(
         store, "SELECT target, version, builtin, type, result, at FROM sweeps ORDER BY 1, 2, 3, 4",
-        NULL, 0);
-    *sweeps = (SweepRecords){0};
+        nullptr, 0);
+    *sweeps = (SweepRecords){};
     while (rows_next(&rows)) {
         SweepRecord sweep = {.target = row_required_text(&rows, arena)};
         sweep.version = row_required_text(&rows, arena);

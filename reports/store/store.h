@@ -15,7 +15,7 @@ typedef enum {
 
 // A file that is not a database of shdiff's, or is from a newer release, is refused untouched.
 Store *store_open(const char *path, StoreMode mode, Error *error);
-void store_close(Store *store); // NULL is ignored
+void store_close(Store *store); // null is ignored
 
 // Reading
 
@@ -54,14 +54,14 @@ bool store_commit(Store *store, Error *error);
 // Sets the run's id and start. With `resume`, it also sets its first and next seed: past those of
 // every run that may share seeds with it, and far past those of one that is still going.
 bool store_start_run(Store *store, Run *run, bool resume, Error *error);
-// Saves its progress. `coverage` holds the whole run's, or is NULL to leave that as it is.
+// Saves its progress. `coverage` holds the whole run's, or is null to leave that as it is.
 bool store_update_run(Store *store, const Run *run, const Coverages *coverage, Error *error);
 
 typedef struct {
     const char *signature;
     uint32_t signature_version;
     const FindingCase *smallest;
-    const FindingCase *original; // or NULL
+    const FindingCase *original; // or null
 } Discovery;
 
 // Adds the finding if its signature is new, and keeps its cases if they are the smallest so far.

@@ -49,7 +49,7 @@ static const char *hash_of_values(Arena *arena, const Value *values, size_t coun
 
 static int64_t target_id(Store *store, const TargetRecord *target) {
     Value values[] = {
-        TEXT(NULL),
+        TEXT(nullptr),
         TEXT(target->name),
         TEXT(target->version ? target->version : ""),
         TEXT(strings_to_json(store->scratch, &target->via)),
@@ -104,7 +104,7 @@ bool store_start_run(Store *store, Run *run, bool resume, Error *error) {
                       TEXT(run->command), TEXT(host), INTEGER(getpid()), TEXT(SHDIFF_VERSION),
                       REAL(run->started), INTEGER(run->first_seed), INTEGER(run->next_seed),
                       INTEGER(run->shard), INTEGER(run->shards), INTEGER(run->jobs));
-    store_update_run(store, run, NULL, error);
+    store_update_run(store, run, nullptr, error);
     return store_commit(store, error);
 }
 
@@ -187,8 +187,8 @@ static void write_case(Store *store, int64_t finding, const char *role, const Fi
         INTEGER(body_size(&shown->test_case)), TEXT(verdict_name(verdict->kind)),
         TEXT(verdict->message), TEXT(verdict->culprit), INDEX_OR_NULL(verdict->culprit_index),
         TEXT(verdict->passes), TEXT(location->pass), TEXT(location->instruction),
-        TEXT(location->op == OP_UNKNOWN ? NULL : operations[location->op].name),
-        location->id ? INTEGER(location->id) : TEXT(NULL), TEXT(location->source),
+        TEXT(location->op == OP_UNKNOWN ? nullptr : operations[location->op].name),
+        location->id ? INTEGER(location->id) : TEXT(nullptr), TEXT(location->source),
         INTEGER(location->vanishes_when_probed), INTEGER(verdict->lanes),
         INTEGER(verdict->wrong_lanes), INTEGER(verdict->mismatch_count),
         INTEGER(verdict->tally.checked), INTEGER(verdict->tally.unchecked),

@@ -21,7 +21,7 @@ void expect_status(Finished finished, int status) {
 json_t *json_of(Finished finished, int status) {
     static json_t *documents;
     expect_status(finished, status);
-    json_t *document = json_loads(finished.out, 0, NULL);
+    json_t *document = json_loads(finished.out, 0, nullptr);
     cr_assert_not_null(document, "not JSON: %s", finished.out);
     documents = documents ? documents : json_array();
     json_array_append_new(documents, document);
@@ -39,7 +39,7 @@ const char *text_at(const json_t *object, const char *key) {
 }
 
 const char *read_test_file(const char *name) {
-    Bytes bytes = {0};
+    Bytes bytes = {};
     Error error;
     cr_assert(file_read(test_arena(), path_join(test_arena(), test_folder(), name), &bytes, &error),
               "%s", error.message);

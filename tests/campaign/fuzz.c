@@ -8,7 +8,7 @@ static int64_t query(const char *sql) {
     sqlite3 *database;
     sqlite3_stmt *statement;
     sqlite3_open(path_join(test_arena(), test_folder(), "shdiff.db"), &database);
-    cr_assert_eq(sqlite3_prepare_v2(database, sql, -1, &statement, NULL), SQLITE_OK, "%s", sql);
+    cr_assert_eq(sqlite3_prepare_v2(database, sql, -1, &statement, nullptr), SQLITE_OK, "%s", sql);
     cr_assert_eq(sqlite3_step(statement), SQLITE_ROW, "%s", sql);
     const int64_t value = sqlite3_column_int64(statement, 0);
     sqlite3_finalize(statement);

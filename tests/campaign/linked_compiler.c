@@ -16,11 +16,11 @@ static void refuses_fragments(const ShdiffShader *shader, ShdiffResult *result) 
         shdiff_accept(result, shader->words, shader->word_count);
 }
 
-static _Noreturn void fuzz(void) {
+[[noreturn]] static void fuzz(void) {
     static const ShdiffCompiler compiler = {
         .name = "mine", .version = "7", .compile = refuses_fragments};
     static char words[][16] = {"fuzzer", "--via=mine", "--jobs=1", "-runs=40"};
-    char *arguments[] = {words[0], words[1], words[2], words[3], NULL}, **argv = arguments;
+    char *arguments[] = {words[0], words[1], words[2], words[3], nullptr}, **argv = arguments;
     int argc = COUNT_OF(words);
     if (chdir(test_folder()) != 0 || !freopen("out", "w", stdout) || !freopen("err", "w", stderr))
         _exit(99);
@@ -33,7 +33,7 @@ static _Noreturn void fuzz(void) {
             bytes[i] = random_next(&random);
         shdiff_fuzzer_test((const uint8_t *)bytes, sizeof bytes);
     }
-    fflush(NULL);
+    fflush(nullptr);
     _exit(0);
 }
 

@@ -31,7 +31,7 @@ Test(pool, a_task_is_done_again_carefully_and_then_given_up) {
     const TargetSpecs specs = {&(TargetSpec){.backend = "ref"}, 1, 1};
     Pool *pool = pool_create(test_arena(), &specs, 1, work, test_file("marker", ""));
     Completion done = complete(pool, DIES_ONCE);
-    const char *name = NULL;
+    const char *name = nullptr;
     codec_string(&done.result, &name);
     cr_expect(done.error.kind == ERROR_NONE && done.careful && pool_deaths(pool) == 1);
     cr_expect_str_eq(name, "ref");

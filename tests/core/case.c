@@ -50,10 +50,10 @@ Test(test_case, a_missing_binding_is_named) {
 Test(test_case, places_are_named_as_in_the_source) {
     const Case test_case = bound_case();
     Leaf leaf;
-    Text name = {0};
+    Text name = {};
     cr_assert(case_find_leaf(test_arena(), &test_case, 0, 13, &leaf, &name));
     cr_expect_str_eq(text_string(&name), "b.y");
-    cr_expect_not(case_find_leaf(test_arena(), &test_case, 0, 5, &leaf, NULL));
+    cr_expect_not(case_find_leaf(test_arena(), &test_case, 0, 5, &leaf, nullptr));
 }
 
 Test(test_case, fragment_lanes_go_by_quads) {

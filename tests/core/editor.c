@@ -16,7 +16,7 @@ static const Instruction *find(const Module *module, Op op) {
     for (uint32_t i = 0; i < module->instruction_count; i++)
         if (module->instructions[i].op == op)
             return &module->instructions[i];
-    return NULL;
+    return nullptr;
 }
 
 Test(editor, no_edit_changes_nothing) {

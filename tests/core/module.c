@@ -12,7 +12,7 @@ static const Variable *variable_named(const Case *test_case, const char *name) {
 
 static const char *offsets_of(const Variable *variable, uint32_t memory_size) {
     const Leaves leaves = layout_leaves(test_arena(), variable->layout, memory_size);
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < leaves.count; i++)
         text_append(test_arena(), &text, "%s%u", i ? " " : "",
                     variable->record_offset + leaves.items[i].offset);
@@ -39,14 +39,14 @@ Test(module, blocks_lie_as_decorated) {
 Test(module, a_byte_is_a_named_leaf_or_padding) {
     const Case test_case = test_case_of(test_compile(STAGE_COMPUTE, blocks));
     Leaf leaf;
-    Text path = {0};
+    Text path = {};
     cr_assert(layout_find(test_arena(), variable_named(&test_case, "u")->layout, 37, &leaf, &path));
     cr_expect_str_eq(text_string(&path), ".m[1].y");
     cr_expect_eq(leaf.offset, 36);
     cr_expect(layout_find(test_arena(), variable_named(&test_case, "b")->layout, 16 * 9 + 8, &leaf,
-                          NULL));
+                          nullptr));
     cr_expect_not(
-        layout_find(test_arena(), variable_named(&test_case, "b")->layout, 28, &leaf, NULL));
+        layout_find(test_arena(), variable_named(&test_case, "b")->layout, 28, &leaf, nullptr));
 }
 
 Test(module, specialisation_sets_sizes) {
@@ -79,14 +79,14 @@ Test(module, stage_variables_lie_by_location) {
 static const char *refusal_of(const char *glsl) {
     Case test_case;
     Error error;
-    cr_assert_not(
-        case_from_words(test_arena(), test_compile(STAGE_COMPUTE, glsl), NULL, &test_case, &error));
+    cr_assert_not(case_from_words(test_arena(), test_compile(STAGE_COMPUTE, glsl), nullptr,
+                                  &test_case, &error));
     cr_expect_eq(error.kind, ERROR_UNSUPPORTED);
     return arena_strdup(test_arena(), error.message);
 }
 
 Test(module, a_call_tree_that_doubles_is_refused) {
-    Text glsl = {0};
+    Text glsl = {};
     text_append(test_arena(), &glsl, "#version 450\nint x; void f0() { x++; }\n");
     for (int i = 1; i < 60; i++)
         text_append(test_arena(), &glsl, "void f%d() { f%d(); f%d(); }\n", i, i - 1, i - 1);
@@ -111,8 +111,8 @@ Test(module, damaged_words_are_parsed_or_refused) {
         words[5 + random_below(&random, sound.count - 5)] = random_chance(&random, 1, 4)
                                                                 ? (uint32_t)random_next(&random)
                                                                 : random_below(&random, 60);
-        Error error = {0};
-        if (module_parse(arena, (Words){words, sound.count}, NULL, &error))
+        Error error = {};
+        if (module_parse(arena, (Words){words, sound.count}, nullptr, &error))
             continue;
         refused++;
         if (!error.message[0])

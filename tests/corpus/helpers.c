@@ -7,7 +7,7 @@ Bytes bytes_of(const char *text) {
 LoadedList must_load(const char *name, Bytes bytes) {
     LoadedList loaded;
     Error error;
-    cr_assert(load_bytes(test_arena(), name, bytes, &(LoadOptions){0}, &loaded, &error), "%s",
+    cr_assert(load_bytes(test_arena(), name, bytes, &(LoadOptions){}, &loaded, &error), "%s",
               error.message);
     cr_assert_eq(loaded.items[0].error.kind, ERROR_NONE, "%s", loaded.items[0].error.message);
     return loaded;
@@ -16,7 +16,7 @@ LoadedList must_load(const char *name, Bytes bytes) {
 void must_refuse(const char *name, Bytes bytes, ErrorKind kind, const char *words) {
     LoadedList loaded;
     Error error;
-    if (load_bytes(test_arena(), name, bytes, &(LoadOptions){0}, &loaded, &error))
+    if (load_bytes(test_arena(), name, bytes, &(LoadOptions){}, &loaded, &error))
         error = loaded.items[0].error;
     cr_expect_eq(error.kind, kind, "%s", error.message);
     cr_expect(strstr(error.message, words) && !strchr(error.message, '\n'), "%s", error.message);
@@ -26,9 +26,9 @@ static bool draw(const char *name, const char *source, const char *json, DrawOpt
                  Case *drawn, Error *error) {
     const LoadedList loaded = must_load(name, bytes_of(source));
     if (json &&
-        !(options.given = inputs_read(test_arena(), test_file("in.json", json), NULL, error)))
+        !(options.given = inputs_read(test_arena(), test_file("in.json", json), nullptr, error)))
         return false;
-    return inputs_draw(test_arena(), &loaded.items[0].test_case, &options, drawn, NULL, error);
+    return inputs_draw(test_arena(), &loaded.items[0].test_case, &options, drawn, nullptr, error);
 }
 
 Case must_draw(const char *name, const char *source, const char *json, DrawOptions options) {
@@ -41,7 +41,7 @@ Case must_draw(const char *name, const char *source, const char *json, DrawOptio
 void must_not_draw(const char *name, const char *source, const char *json, const char *words) {
     Case drawn;
     Error error;
-    cr_assert_not(draw(name, source, json, (DrawOptions){0}, &drawn, &error), "%s", json);
+    cr_assert_not(draw(name, source, json, (DrawOptions){}, &drawn, &error), "%s", json);
     cr_expect(error.kind == ERROR_INPUT && strstr(error.message, words), "%s", error.message);
 }
 

@@ -13,7 +13,7 @@ LoadedList must_load(const char *name, Bytes bytes);
 // line.
 void must_refuse(const char *name, Bytes bytes, ErrorKind kind, const char *words);
 
-// `json` may be NULL. Each fails the test if the outcome is the other.
+// `json` may be null. Each fails the test if the outcome is the other.
 Case must_draw(const char *name, const char *source, const char *json, DrawOptions options);
 void must_not_draw(const char *name, const char *source, const char *json, const char *words);
 

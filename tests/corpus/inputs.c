@@ -1,7 +1,7 @@
 // Inputs: given ones land where they should, and drawn ones are safe, varied and can be written
 // out.
 #include "core/record.h"
-#include "harness/prepare.h"
+#include "harness/check/prepare.h"
 #include "tests/corpus/helpers.h"
 
 #include <math.h>
@@ -35,7 +35,7 @@ Test(inputs, lists_follow_the_layout) {
     const Case drawn = must_draw("a.comp", blocks,
                                  "{\"a\": [1, 2.5], \"u.m\": [[1, 2], [3, 4]], \"n\": -7,"
                                  " \"items\": [\"inf\", \"0x3f800000\"], \"gain\": 0.5}",
-                                 (DrawOptions){0});
+                                 (DrawOptions){});
     const Resource *u = resource_named(&drawn, "0:0"), *b = resource_named(&drawn, "0:1");
     cr_expect(float_at(u, 16) == 2.5 && float_at(u, 36) == 3 && float_at(u, 48) == 2);
     cr_expect_eq(word_at(u, 64), (uint32_t)-7);
@@ -48,7 +48,7 @@ Test(inputs, raw_memory_is_followed_by_zeros) {
     test_file("in.bin", "ABCD");
     const Case drawn = must_draw(
         "a.comp", blocks, "{\"0:0\": {\"file\": \"in.bin\"}, \"B\": {\"words\": [\"0x10\", 7]}}",
-        (DrawOptions){0});
+        (DrawOptions){});
     cr_expect(word_at(resource_named(&drawn, "0:0"), 0) == 0x44434241 &&
               word_at(resource_named(&drawn, "0:0"), 16) == 0);
     cr_expect(word_at(resource_named(&drawn, "0:1"), 0) == 16 &&
@@ -68,7 +68,7 @@ Test(inputs, mistakes_are_named) {
 
 Test(inputs, unmatched_keys_are_listed) {
     Error error;
-    Strings options = {0};
+    Strings options = {};
     LIST_PUSH(test_arena(), &options, "3=1");
     LIST_PUSH(test_arena(), &options, "n=1");
     const GivenInputs *given = inputs_read(
@@ -91,7 +91,8 @@ Test(inputs, what_is_given_stays_in_every_draw) {
 Test(inputs, quads_are_planes_and_rectangles) {
     uint32_t helpers = 0;
     for (uint32_t attempt = 0; attempt < 4; attempt++) {
-        const Case drawn = must_draw("a.frag", varyings, NULL, (DrawOptions){.attempt = attempt});
+        const Case drawn =
+            must_draw("a.frag", varyings, nullptr, (DrawOptions){.attempt = attempt});
         const Resource *records = resource_named(&drawn, "inputs");
         const uint32_t stride = records->lane_stride;
         for (uint32_t at = 0; at < 64 * stride; at += 4 * stride) {
@@ -111,7 +112,7 @@ Test(inputs, quads_are_planes_and_rectangles) {
 Test(inputs, edge_values_appear) {
     const Case drawn = must_draw(
         "a.comp", GLSL "layout(binding = 0) buffer B { float x[]; };\nvoid main() { x[0] *= 2; }\n",
-        NULL, (DrawOptions){0});
+        nullptr, (DrawOptions){});
     uint32_t classes = 0;
     for (uint32_t i = 0; i < 1024; i++)
         classes |= 1U << fpclassify((float)float_at(resource_named(&drawn, "0:0"), 4 * i));
@@ -138,7 +139,7 @@ Test(inputs, even_the_wildest_draws_keep_in_bounds_and_end) {
         "  for (int i = 0; i < lights; i += step) sum += table[i] * (100 / parts);\n"
         "  pixels[gl_GlobalInvocationID.y * width + gl_GlobalInvocationID.x] = sum; }\n";
     for (uint32_t attempt = 0; attempt < 16; attempt++) {
-        const Case drawn = must_draw("a.comp", source, NULL,
+        const Case drawn = must_draw("a.comp", source, nullptr,
                                      (DrawOptions){.attempt = attempt, .tameness = attempt / 4});
         const Prepared prepared = prepared_of(&drawn);
         cr_expect_eq(prepared.prediction.faults.count, 0, "attempt %u: %s", attempt,
@@ -153,7 +154,7 @@ Test(inputs, the_second_draw_meets_the_constants) {
         must_draw("a.comp",
                   GLSL "layout(binding = 0) buffer B { vec2 v; int mode; int hit; };\n"
                        "void main() { if (v == vec2(1.25, -7) && mode == 12345) hit = 1; }\n",
-                  NULL, (DrawOptions){.attempt = 1});
+                  nullptr, (DrawOptions){.attempt = 1});
     const Resource *buffer = resource_named(&drawn, "0:0");
     cr_expect(float_at(buffer, 0) == 1.25 && float_at(buffer, 4) == -7 &&
               word_at(buffer, 8) == 12345);
@@ -162,8 +163,9 @@ Test(inputs, the_second_draw_meets_the_constants) {
 Test(inputs, extents) {
     const char *corners = GLSL "const vec2 at[3] = {vec2(0), vec2(1), vec2(2)};\nvoid main() { "
                                "gl_Position = at[gl_VertexIndex].xyxy; }\n";
-    cr_expect_eq(must_draw("a.vert", corners, NULL, (DrawOptions){0}).steps.items[0].extent[0], 3);
-    const Case odd = must_draw("a.frag", varyings, NULL, (DrawOptions){.size = {3, 1}});
+    cr_expect_eq(must_draw("a.vert", corners, nullptr, (DrawOptions){}).steps.items[0].extent[0],
+                 3);
+    const Case odd = must_draw("a.frag", varyings, nullptr, (DrawOptions){.size = {3, 1}});
     const Resource *records = resource_named(&odd, "inputs");
     uint32_t covered = 0;
     for (uint32_t lane = 0; lane < 8; lane++)
@@ -184,7 +186,7 @@ Test(inputs, images_and_samplers_can_be_given) {
     const Case drawn = must_draw("a.frag", everything,
                                  "{\"pages[1]\": {\"image\": {\"file\": \"a.png\"}, \"sampler\": "
                                  "{\"filter\": \"linear\", \"address\": \"clamp\"}}}",
-                                 (DrawOptions){0});
+                                 (DrawOptions){});
     const Resource *image = resource_named(&drawn, "0:0[1]");
     cr_expect(image->image.width == 2 && image->image.format == VK_FORMAT_R8G8B8A8_UNORM);
     cr_expect(word_at(image, 0) == 0xff0000ff && word_at(image, 4) == 0x80ff0000);
@@ -193,7 +195,7 @@ Test(inputs, images_and_samplers_can_be_given) {
 }
 
 Test(inputs, what_is_written_rebuilds_the_case) {
-    const Case first = must_draw("a.frag", everything, NULL,
+    const Case first = must_draw("a.frag", everything, nullptr,
                                  (DrawOptions){.seed = 5, .attempt = 3, .size = {6, 4}});
     const Case again = must_draw("a.frag", everything, inputs_write(test_arena(), &first),
                                  (DrawOptions){.seed = 6, .attempt = 1});

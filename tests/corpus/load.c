@@ -67,8 +67,8 @@ Test(load, warnings_before_a_module) {
 Test(load, any_byte_order_mark_and_line_end) {
     const char *plain = "; SPIR-V\n; Version: 1.3\n" MODULE("main");
     const Words words = first_shader("a", bytes_of(plain)).words;
-    Text windows = {0};
-    LIST(uint8_t) wide = {0};
+    Text windows = {};
+    LIST(uint8_t) wide = {};
     text_append(test_arena(), &windows, "\xef\xbb\xbf");
     LIST_PUSH(test_arena(), &wide, 0xff);
     LIST_PUSH(test_arena(), &wide, 0xfe);
@@ -131,7 +131,7 @@ Test(load, glsl_with_includes_stands_alone_afterwards) {
     const char *path =
         test_file("a.comp", GLSL "#include \"near.h\"\n#include <far.h>\n"
                                  "layout(local_size_x = near * far) in;\nvoid main() {}\n");
-    LoadOptions options = {0};
+    LoadOptions options = {};
     LIST_PUSH(test_arena(), &options.defines, "SIZE=5");
     LIST_PUSH(test_arena(), &options.include_folders, path_beside(test_arena(), path, "library"));
     LoadedList loaded;
@@ -147,7 +147,7 @@ Test(load, a_buffer_and_an_image_on_one_binding_are_parted) {
         GLSL "layout(binding = 0) uniform U { vec2 at; };\n"
              "layout(binding = 0) uniform sampler2D s;\nlayout(location = 0) out vec4 c;\n"
              "void main() { c = texture(s, at); }\n",
-        NULL, (DrawOptions){0});
+        nullptr, (DrawOptions){});
     cr_expect_eq(resource_named(&drawn, "0:0")->kind, RESOURCE_BUFFER);
     cr_expect_eq(resource_named(&drawn, "0:1")->kind, RESOURCE_IMAGE);
 }
@@ -195,7 +195,7 @@ Test(load, other_refusals_name_their_cause) {
 }
 
 Test(load, a_compiler_that_dies_on_a_file_is_survived) {
-    Text deep = {0};
+    Text deep = {};
     text_append(test_arena(), &deep, GLSL "#define F(x) x\nconst int a = ");
     for (uint32_t i = 0; i < 400000; i++)
         text_append(test_arena(), &deep, "F(");

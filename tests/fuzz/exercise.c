@@ -2,8 +2,8 @@
 #include "tests/fuzz/exercise.h"
 
 #include "core/spirv_tools.h"
-#include "harness/check.h"
-#include "harness/prepare.h"
+#include "harness/check/check.h"
+#include "harness/check/prepare.h"
 
 #include <assert.h>
 #include <sys/mman.h>
@@ -43,7 +43,7 @@ static bool is_small(const Case *test_case) {
 
 // The JIT runs undefined cases too: it must keep to its buffers whatever the shader does.
 static bool run(Arena *arena, const Case *test_case) {
-    Error error = {0};
+    Error error = {};
     Prepared prepared;
     const PrepareOptions options = {profile_full(), .lane_steps = LANE_STEPS};
     if (!is_small(test_case))
@@ -59,11 +59,11 @@ static bool run(Arena *arena, const Case *test_case) {
 
 static bool draw_and_run(Arena *arena, const Case *loaded, const GivenInputs *given,
                          uint32_t attempt) {
-    Error error = {0};
+    Error error = {};
     Case drawn;
     if (loaded->steps.count)
         return run(arena, loaded);
-    if (!inputs_draw(arena, loaded, &(DrawOptions){given, .attempt = attempt}, &drawn, NULL,
+    if (!inputs_draw(arena, loaded, &(DrawOptions){given, .attempt = attempt}, &drawn, nullptr,
                      &error))
         return refused(&error);
     if (is_small(&drawn))
@@ -73,14 +73,13 @@ static bool draw_and_run(Arena *arena, const Case *loaded, const GivenInputs *gi
 
 bool exercise_file(const char *name, Bytes bytes) {
     Arena *arena = arena_create();
-    Error error = {0};
-    LoadedList loaded = {0};
-    bool ran =
-        load_bytes(arena, name, bytes, &(LoadOptions){0}, &loaded, &error) || refused(&error);
+    Error error = {};
+    LoadedList loaded = {};
+    bool ran = load_bytes(arena, name, bytes, &(LoadOptions){}, &loaded, &error) || refused(&error);
     for (uint32_t i = 0; ran && i < loaded.count; i++)
         ran = loaded.items[i].error.kind
                   ? refused(&loaded.items[i].error)
-                  : draw_and_run(arena, &loaded.items[i].test_case, NULL, bytes.size / 4 % 4);
+                  : draw_and_run(arena, &loaded.items[i].test_case, nullptr, bytes.size / 4 % 4);
     arena_destroy(arena);
     return ran;
 }
@@ -107,17 +106,17 @@ static const char every_input[] =
 
 bool exercise_inputs(Bytes bytes) {
     static LoadedList loaded;
-    Error error = {0};
+    Error error = {};
     if (loaded.count == 0 && !load_bytes(lasting(), "every.frag",
                                          (Bytes){(const uint8_t *)every_input, strlen(every_input)},
-                                         &(LoadOptions){0}, &loaded, &error))
+                                         &(LoadOptions){}, &loaded, &error))
         return refused(&error);
     Arena *arena = arena_create();
     const int file = memfd_create("inputs", 0);
     const GivenInputs *given =
         write(file, bytes.data, bytes.size) >= 0
-            ? inputs_read(arena, arena_printf(arena, "/proc/self/fd/%d", file), NULL, &error)
-            : NULL;
+            ? inputs_read(arena, arena_printf(arena, "/proc/self/fd/%d", file), nullptr, &error)
+            : nullptr;
     close(file);
     inputs_unmatched(arena, given, &(Cases){&loaded.items[0].test_case, 1, 1});
     const bool ran =

@@ -8,7 +8,7 @@ Backends test_jits(void) {
     static Backends jits; // each test is a process, so they stay open until it ends
     if (jits.count)
         return jits;
-    Strings names = {0};
+    Strings names = {};
     backend_kind_jit.list(test_arena(), &names);
     if (names.count == 0)
         cr_skip_test("the JIT does not serve this processor");
@@ -19,7 +19,7 @@ Backends test_jits(void) {
         jit_validate_stages(jit);
         LIST_PUSH(test_arena(), &jits, jit);
     }
-    LIST_PUSH(test_arena(), &jits, NULL);
+    LIST_PUSH(test_arena(), &jits, nullptr);
     return jits;
 }
 
@@ -59,7 +59,7 @@ Case test_kernel(const char *declarations, const char *main, uint32_t word_count
 const uint32_t *test_jit_run(Backend *jit, const Case *test_case, const RunOptions *options) {
     Observation observation;
     Error error;
-    cr_assert(jit->run(jit, test_arena(), test_case, options ? options : &(RunOptions){0},
+    cr_assert(jit->run(jit, test_arena(), test_case, options ? options : &(RunOptions){},
                        &observation, &error),
               "%s: %s", jit->name, error.message);
     return (const uint32_t *)observation.memory[0].data;
@@ -68,7 +68,7 @@ const uint32_t *test_jit_run(Backend *jit, const Case *test_case, const RunOptio
 void test_expect_words(const Case *test_case, uint32_t (*expected)(uint32_t index)) {
     FOR_EACH_JIT(jit) {
         for (uint32_t pass = 0; pass <= jit->passes.count; pass++) {
-            const char *skipped = pass ? jit->passes.items[pass - 1] : NULL;
+            const char *skipped = pass ? jit->passes.items[pass - 1] : nullptr;
             const uint32_t *words =
                 test_jit_run(jit, test_case, &(RunOptions){.skipped_pass = skipped});
             for (uint32_t i = 0; i < test_case->resources.items[0].data.size / 4; i++)

@@ -16,7 +16,7 @@ enum { TEST_LANES = 48 };
 Case test_kernel(const char *declarations, const char *main, uint32_t word_count);
 // Binds `word_count` zeros and then a word of 1, at bindings 0 and 1.
 Case test_dispatch(Words words, uint32_t word_count);
-// The first resource after the run, which must succeed. `options` may be NULL.
+// The first resource after the run, which must succeed. `options` may be null.
 const uint32_t *test_jit_run(Backend *jit, const Case *test_case, const RunOptions *options);
 // With all passes, and without each, word i of the result must be expected(i).
 void test_expect_words(const Case *test_case, uint32_t (*expected)(uint32_t index));

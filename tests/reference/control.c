@@ -104,7 +104,7 @@ Test(control, sets_pass_from_step_to_step) {
         test_arena(), &test_case.steps,
         (Step){.kind = STEP_COPY, .source = OUTPUT_RESOURCE, .target = INPUT_RESOURCE, .size = 4});
     LIST_PUSH(test_arena(), &test_case.steps, dispatch);
-    const Run run = run_case(&test_case, (ReferenceOptions){0});
+    const Run run = run_case(&test_case, (ReferenceOptions){});
     expect_no_fault(&run);
     // The first range alone moves the result by 16 ULP, and the second bound is 9.
     cr_expect(allows(output(&run, 0), 15.15426224 + 20 * 0x1p-20));

@@ -32,7 +32,7 @@ static Run draw(const char *body, const float v[4], uint32_t covered) {
                                      .data = {arena_alloc(arena, 4 * STRIDE), 4 * STRIDE},
                                      .lane_stride = STRIDE});
     LIST_PUSH(arena, &test_case.steps, step);
-    return run_case(&test_case, (ReferenceOptions){0});
+    return run_case(&test_case, (ReferenceOptions){});
 }
 
 static const Allowed *colour(const Run *run, uint32_t lane, uint32_t component) {

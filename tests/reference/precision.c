@@ -171,7 +171,7 @@ static void check_row(const Row *row, const Precision *type) {
         .input = operands, .input_size = (size_t)2 * count * size, .output_size = count * size,
         .workgroups = count / LANES);
     mpfr_t x, y, result;
-    mpfr_inits2(64, x, y, result, (mpfr_ptr)NULL);
+    mpfr_inits2(64, x, y, result, (mpfr_ptr) nullptr);
     for (uint32_t i = 0; i < count; i++) {
         const double first =
             scalar_to_double(scalar, scalar_load(scalar, operands + (size_t)2 * i * size));
@@ -191,7 +191,7 @@ static void check_row(const Row *row, const Precision *type) {
                            second, truth, allowed_format(arena, allowed),
                            reason_text((Reason)allowed->reason));
     }
-    mpfr_clears(x, y, result, (mpfr_ptr)NULL);
+    mpfr_clears(x, y, result, (mpfr_ptr) nullptr);
     mpfr_free_cache();
 }
 

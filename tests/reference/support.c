@@ -24,7 +24,7 @@ Case compute_case(Words words, const Setup *setup) {
 Run run_case(const Case *test_case, ReferenceOptions options) {
     const Profile full = profile_full();
     Run run = {.test_case = *test_case};
-    Error error = {0};
+    Error error = {};
     options.profile = options.profile ? options.profile : &full;
     cr_assert(case_is_bound(test_case, &error), "%s", error.message);
     cr_assert(reference_run(test_arena(), test_case, &options, &run.prediction, &error), "%s",

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 const char *read_back(const char *name) {
-    Bytes bytes = {0};
+    Bytes bytes = {};
     Error error;
     cr_assert(file_read(test_arena(), path_join(test_arena(), test_folder(), name), &bytes, &error),
               "%s", error.message);
@@ -37,7 +37,7 @@ Finished shell(const char *subfolder, const char *script) {
         script};
     const ProcessRequest request = {
         .words = {words, COUNT_OF(words), 0}, .timeout = 120, .log_bytes = 1 << 24};
-    ProcessResult result = {0};
+    ProcessResult result = {};
     Error error;
     cr_assert(process_run(test_arena(), &request, &result, &error), "%s", error.message);
     cr_assert(!result.timed_out && !result.signal, "%s", result.log);
@@ -63,7 +63,7 @@ json_t *parse_json(const char *text) {
 json_t *json_at(json_t *document, const char *path) {
     while (*path) {
         const size_t length = strcspn(path, "/");
-        document = json_is_array(document) ? json_array_get(document, strtoul(path, NULL, 10))
+        document = json_is_array(document) ? json_array_get(document, strtoul(path, nullptr, 10))
                                            : json_object_getn(document, path, length);
         path += length + (path[length] == '/');
     }

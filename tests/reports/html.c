@@ -4,7 +4,7 @@
 
 static void write_report(const char *count, const char *text) {
     const Finished filled =
-        test_run("synthetic_store", (const char *const[]){"a.db", count, text, NULL});
+        test_run("synthetic_store", (const char *const[]){"a.db", count, text, nullptr});
     cr_assert_eq(filled.status, 0, "%s", filled.err);
     const Finished written = SHDIFF("report", "--db", "a.db", "-o", "report");
     cr_assert_eq(written.status, 0, "%s", written.err);

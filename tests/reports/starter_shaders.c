@@ -3,7 +3,7 @@
 #include "tests/reports/helpers.h"
 
 static void expect_agreement(const char *folder, const char *backend) {
-    Strings files = {0};
+    Strings files = {};
     Error error;
     cr_assert(folder_list(test_arena(), test_source_path(folder), &files, &error));
     cr_assert_geq(files.count, 10);

@@ -12,7 +12,7 @@ Test(text, control_characters_become_visible) {
                      "caf\xc3\xa9 \xf0\x9f\x90\x9b");
     cr_expect_str_eq(text_printable_lines(arena, "a\r\n\tb\rc"), "a\n\tb\\x0dc");
     cr_expect_str_eq(text_printable_lines(arena, "\r\nb"), "\nb");
-    cr_expect_str_eq(text_printable(arena, NULL), "");
+    cr_expect_str_eq(text_printable(arena, nullptr), "");
 }
 
 Test(text, broken_utf8_is_never_passed_on) {
@@ -54,7 +54,7 @@ Test(text, tables_line_up_by_character) {
     table_cell(&table, "abc");
     table_cell(&table, "100");
     table_cell(&table, "x");
-    Text text = {0};
+    Text text = {};
     FILE *stream = text_stream(test_arena(), &text);
     table_print(&table, stream, 1);
     fclose(stream);

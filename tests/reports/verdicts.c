@@ -46,7 +46,7 @@ Test(verdicts, no_name_reaches_the_terminal_raw) {
 
 Test(verdicts, json_has_the_documented_keys) {
     const Verdict verdict = mismatch(HOSTILE);
-    Text text = {0};
+    Text text = {};
     FILE *stream = text_stream(test_arena(), &text);
     json_print(stream, verdict_json(test_arena(), &verdict));
     fclose(stream);
@@ -69,8 +69,8 @@ static const char *gate_text(void (*write)(Arena *, FILE *, const GateReport *),
     GateReport report = {.candidate = name, .base = name, .problem = problem};
     for (GateOutcome outcome = first; outcome < GATE_OUTCOME_COUNT; outcome++)
         LIST_PUSH(test_arena(), &report.items,
-                  (GateItem){outcome, name, name, 1, 0.5, NULL, &verdict, name, name});
-    Text text = {0};
+                  (GateItem){outcome, name, name, 1, 0.5, nullptr, &verdict, name, name});
+    Text text = {};
     FILE *stream = text_stream(test_arena(), &text);
     write(test_arena(), stream, &report);
     fclose(stream);
@@ -78,7 +78,7 @@ static const char *gate_text(void (*write)(Arena *, FILE *, const GateReport *),
 }
 
 Test(verdicts, junit_counts_only_new_failures_and_keeps_names_as_text) {
-    const char *xml = gate_text(gate_report_junit, HOSTILE, GATE_FAILED, NULL);
+    const char *xml = gate_text(gate_report_junit, HOSTILE, GATE_FAILED, nullptr);
     expect_has(xml, "tests=\"5\" failures=\"1\" errors=\"0\"");
     expect_lacks(xml, "<script");
     expect_lacks(xml, "]]>");
@@ -94,12 +94,12 @@ Test(verdicts, a_gate_that_checked_nothing_is_no_pass) {
     expect_has(gate_text(gate_report_junit, "x", GATE_SKIPPED, "nothing ran"),
                "<error message=\"nothing ran\"/>");
     expect_has(gate_text(gate_report_markdown, "x", GATE_SKIPPED, "nothing ran"), ": not passed");
-    expect_has(gate_text(gate_report_markdown, "x", GATE_FIXED, NULL), "gate: passed");
+    expect_has(gate_text(gate_report_markdown, "x", GATE_FIXED, nullptr), "gate: passed");
 }
 
 Test(verdicts, markdown_has_no_markup_outside_its_fences) {
-    const Strings lines =
-        text_split_lines(test_arena(), gate_text(gate_report_markdown, HOSTILE, GATE_FAILED, NULL));
+    const Strings lines = text_split_lines(
+        test_arena(), gate_text(gate_report_markdown, HOSTILE, GATE_FAILED, nullptr));
     bool fenced = false;
     for (uint32_t i = 0; i < lines.count; i++) {
         fenced ^= strncmp(lines.items[i], "```", 3) == 0;

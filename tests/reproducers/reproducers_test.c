@@ -12,7 +12,7 @@
 static const char *header_line(const char *text, const char *key) {
     const char *line = strstr(text, arena_printf(test_arena(), " %s: ", key));
     if (!line)
-        return NULL;
+        return nullptr;
     line += strlen(key) + strlen(" : ");
     return arena_strndup(test_arena(), line, strcspn(line, "\n"));
 }
@@ -25,16 +25,16 @@ static const char *result_text(const json_t *document, const char *key) {
 
 // The words of `run:`, with paths for its files; none if it needs what this machine lacks.
 static Strings arguments_of(const char *folder, const char *run) {
-    Strings words, arguments = {0};
-    cr_assert(process_split(test_arena(), run, &words, &(Error){0}));
+    Strings words, arguments = {};
+    cr_assert(process_split(test_arena(), run, &words, &(Error){}));
     for (uint32_t i = 1; i < words.count; i++) {
         const char *word = words.items[i], *path = path_join(test_arena(), folder, word);
         if (strncmp(word, "$", 1) == 0 && !(word = getenv(word + 1)))
-            return (Strings){0};
+            return (Strings){};
         LIST_PUSH(test_arena(), &arguments, file_exists(path) ? path : word);
     }
     LIST_PUSH(test_arena(), &arguments, "--json");
-    LIST_PUSH(test_arena(), &arguments, NULL);
+    LIST_PUSH(test_arena(), &arguments, nullptr);
     return arguments;
 }
 
@@ -42,11 +42,11 @@ static Strings arguments_of(const char *folder, const char *run) {
 static bool reproduce(const char *folder, const char *name, const char *text) {
     const Strings arguments = arguments_of(folder, header_line(text, "run"));
     Strings tool;
-    cr_assert(process_split(test_arena(), header_line(text, "tool"), &tool, &(Error){0}));
+    cr_assert(process_split(test_arena(), header_line(text, "tool"), &tool, &(Error){}));
     if (arguments.count == 0)
         return false;
     const Finished finished = test_run("shdiff", arguments.items);
-    json_t *document = json_loads(finished.out, 0, NULL);
+    json_t *document = json_loads(finished.out, 0, nullptr);
     const char *verdict = result_text(document, "verdict");
     const char *installed = strcmp(tool.items[0], "glslang") == 0
                                 ? glsl_compiler_version()
@@ -61,13 +61,13 @@ static bool reproduce(const char *folder, const char *name, const char *text) {
 
 static void reproduce_folder(const char *relative) {
     const char *folder = test_source_path(relative);
-    Strings files = {0};
+    Strings files = {};
     uint32_t reproduced = 0;
-    cr_assert(folder_list(test_arena(), folder, &files, &(Error){0}));
+    cr_assert(folder_list(test_arena(), folder, &files, &(Error){}));
     for (uint32_t i = 0; i < files.count; i++) {
         Bytes text;
         cr_assert(file_read(test_arena(), path_join(test_arena(), folder, files.items[i]), &text,
-                            &(Error){0}));
+                            &(Error){}));
         if (header_line((const char *)text.data, "run"))
             reproduced += reproduce(folder, files.items[i], (const char *)text.data);
     }
@@ -85,8 +85,8 @@ Test(reproducers, of_bugs_that_shdiff_found) {
 
 static void expect_all_allowed(const char *option, const char *target) {
     const char *folder = test_source_path("tests/reproducers/allowed");
-    Strings files = {0};
-    cr_assert(folder_list(test_arena(), folder, &files, &(Error){0}) && files.count > 0);
+    Strings files = {};
+    cr_assert(folder_list(test_arena(), folder, &files, &(Error){}) && files.count > 0);
     for (uint32_t i = 0; i < files.count; i++) {
         if (strstr(files.items[i], ".json"))
             continue;

@@ -36,7 +36,7 @@ Run start_run(Store *store) {
 
 FindingCase some_case(uint32_t statements) {
     Arena *arena = test_arena();
-    Text text = {0};
+    Text text = {};
     text_append(arena, &text,
                 "OpCapability Shader\nOpMemoryModel Logical GLSL450\n"
                 "OpEntryPoint GLCompute %%main \"main\"\nOpExecutionMode %%main LocalSize 1 1 1\n"
@@ -101,9 +101,9 @@ static int append_row(void *text, int count, char **values, char **names) {
 
 const char *sql(const char *name, const char *statement) {
     sqlite3 *database;
-    Text text = {0};
+    Text text = {};
     cr_assert_eq(sqlite3_open(path_of(name), &database), SQLITE_OK);
-    cr_assert_eq(sqlite3_exec(database, statement, append_row, &text, NULL), SQLITE_OK, "%s",
+    cr_assert_eq(sqlite3_exec(database, statement, append_row, &text, nullptr), SQLITE_OK, "%s",
                  sqlite3_errmsg(database));
     sqlite3_close(database);
     return text_string(&text);

@@ -1,10 +1,10 @@
 // Merging gives the same rows in any order and any number of times.
 #include "tests/store/fixtures.h"
 
-#define MERGE(destination, ...) merge(destination, (const char *[]){__VA_ARGS__, NULL})
+#define MERGE(destination, ...) merge(destination, (const char *[]){__VA_ARGS__, nullptr})
 
 static void merge(const char *destination, const char *const *names) {
-    Strings sources = {0};
+    Strings sources = {};
     for (; *names; names++)
         LIST_PUSH(test_arena(), &sources, path_of(*names));
     Error error;
@@ -88,7 +88,7 @@ Test(merge, a_run_copied_twice_counts_once) {
     run.cases = 40;
     run.seconds = 2;
     Error error;
-    SUCCEEDS(store_update_run(store, &run, NULL, &error));
+    SUCCEEDS(store_update_run(store, &run, nullptr, &error));
     store_close(store);
     MERGE("both.db", "live.db", "early.db");
     cr_expect_str_eq(sql("both.db", "SELECT cases FROM runs; SELECT seen FROM findings"),

@@ -61,7 +61,7 @@ Test(store, only_a_fixed_finding_regresses) {
         const char *name = finding_state_name(state);
         discover(store, &run, name, 1);
         mark(store, name, state, "a note");
-        mark(store, name, state, NULL);
+        mark(store, name, state, nullptr);
         cr_expect_eq(finding_named(store, name).state, state);
         discover(store, &run, name, 1);
         cr_expect_eq(finding_named(store, name).state,
@@ -77,7 +77,7 @@ Test(store, resumes_after_an_ended_run_and_far_from_a_live_one) {
     Error error;
     first.next_seed = 500;
     first.ended = true;
-    SUCCEEDS(store_update_run(store, &first, NULL, &error));
+    SUCCEEDS(store_update_run(store, &first, nullptr, &error));
     cr_expect_eq(start_run(store).first_seed, 500);
     cr_expect_gt(start_run(store).first_seed, UINT32_MAX);
     store_close(store);
@@ -157,7 +157,7 @@ Test(store, a_write_that_finds_no_room_fails_whole) {
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, usual.rlim_max});
     Error error;
     const bool stored =
-        store_discovery(store, run.id, &(Discovery){"lost", 1, &large, NULL}, &error);
+        store_discovery(store, run.id, &(Discovery){"lost", 1, &large, nullptr}, &error);
     setrlimit(RLIMIT_FSIZE, &usual);
     cr_assert_not(stored);
     cr_expect(strstr(error.message, "a.db"), "%s", error.message);

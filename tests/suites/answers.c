@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define SUITES(...)                                                                                \
-    test_run("suites", (const char *const[]){test_shared_path("suites"), __VA_ARGS__, NULL})
+    test_run("suites", (const char *const[]){test_shared_path("suites"), __VA_ARGS__, nullptr})
 
 static void skip_without(const char *backend) {
     const Finished listed = SHDIFF("backends");
@@ -17,7 +17,7 @@ static void expect_all_right(Finished finished, unsigned at_least) {
     cr_assert_eq(finished.status, 0, "%s%s", finished.out, finished.err);
     const char *of = strstr(finished.out, " of ");
     cr_assert_not_null(of, "%s", finished.out);
-    cr_assert_geq(strtoul(of + 4, NULL, 10), at_least, "%s", finished.out);
+    cr_assert_geq(strtoul(of + 4, nullptr, 10), at_least, "%s", finished.out);
 }
 
 static void expect_answers(const char *backend) {
@@ -42,5 +42,5 @@ Test(answers, amber_compute_scripts_hold) {
     const Finished finished = SUITES("--only", "amber/compute", "--every", "8");
     cr_assert_eq(finished.status, 0, "%s%s", finished.out, finished.err);
     const char *share = strchr(finished.out, '(');
-    cr_assert(share && strtod(share + 1, NULL) >= 90, "%s", finished.out);
+    cr_assert(share && strtod(share + 1, nullptr) >= 90, "%s", finished.out);
 }

@@ -71,7 +71,7 @@ const char *test_program_path(const char *program) {
 }
 
 Words test_assemble(const char *text) {
-    Words words = {0};
+    Words words = {};
     Error error;
     cr_assert(
         spirv_assemble(test_arena(), text, strlen(text), SPIRV_VERSION(1, 3), &words, &error) &&
@@ -81,7 +81,7 @@ Words test_assemble(const char *text) {
 }
 
 Words test_compile(Stage stage, const char *glsl) {
-    Words words = {0};
+    Words words = {};
     Error error;
     cr_assert(glsl_compile(test_arena(), glsl, &(GlslOptions){.stage = stage}, &words, &error) &&
                   spirv_validate(words, &error),
@@ -92,19 +92,20 @@ Words test_compile(Stage stage, const char *glsl) {
 Case test_case_of(Words words) {
     Case test_case;
     Error error;
-    cr_assert(case_from_words(test_arena(), words, NULL, &test_case, &error), "%s", error.message);
+    cr_assert(case_from_words(test_arena(), words, nullptr, &test_case, &error), "%s",
+              error.message);
     return test_case;
 }
 
 static const char *read_text(const char *path) {
-    Bytes bytes = {0};
+    Bytes bytes = {};
     Error error;
     cr_assert(file_read(test_arena(), path, &bytes, &error), "%s", error.message);
     return (const char *)bytes.data;
 }
 
 Finished test_run(const char *program, const char *const *arguments) {
-    LIST(char *) words = {0};
+    LIST(char *) words = {};
     LIST_PUSH(test_arena(), &words, arena_strdup(test_arena(), test_program_path(program)));
     do
         LIST_PUSH(arena, &words, arena_strdup(arena, *arguments));
@@ -118,7 +119,7 @@ Finished test_run(const char *program, const char *const *arguments) {
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out, O_WRONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err, O_WRONLY, 0);
     pid_t child = 0;
-    cr_assert_eq(posix_spawn(&child, words.items[0], &actions, NULL, words.items, environ), 0,
+    cr_assert_eq(posix_spawn(&child, words.items[0], &actions, nullptr, words.items, environ), 0,
                  "cannot run %s", words.items[0]);
     posix_spawn_file_actions_destroy(&actions);
     int status = 0;

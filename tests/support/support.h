@@ -26,7 +26,7 @@ typedef struct {
     const char *out, *err;
 } Finished;
 
-// Runs a program of this build, such as "shdiff", in test_folder(). The arguments end with NULL.
+// Runs a program of this build, such as "shdiff", in test_folder(). The arguments end with null.
 Finished test_run(const char *program, const char *const *arguments);
-#define SHDIFF(...) test_run("shdiff", (const char *const[]){__VA_ARGS__, NULL})
+#define SHDIFF(...) test_run("shdiff", (const char *const[]){__VA_ARGS__, nullptr})
 const char *test_program_path(const char *program);

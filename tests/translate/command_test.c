@@ -31,7 +31,7 @@ static Attempt attempt(const char *command, const char *passes, double timeout) 
 }
 
 static void expect_failure(const char *command, ErrorKind kind, const char *message) {
-    const Error error = attempt(command, NULL, 10).error;
+    const Error error = attempt(command, nullptr, 10).error;
     cr_expect(error.kind == kind && strstr(error.message, message), "%s: kind %d, %s", command,
               error.kind, error.message);
 }
@@ -48,13 +48,13 @@ Test(command, splits_words_as_a_shell_does_without_expanding) {
 }
 
 Test(command, brings_back_the_output) {
-    const Attempt copied = attempt("dd if={in} of={out}", NULL, 10);
+    const Attempt copied = attempt("dd if={in} of={out}", nullptr, 10);
     cr_assert_eq(copied.error.kind, ERROR_NONE, "%s", copied.error.message);
     cr_expect(words_equal(copied.translation.words, copied.original));
 }
 
 Test(command, compiles_an_output_that_is_glsl) {
-    const Attempt copied = attempt("cp {glsl} {out}", NULL, 10);
+    const Attempt copied = attempt("cp {glsl} {out}", nullptr, 10);
     cr_assert_eq(copied.error.kind, ERROR_NONE, "%s", copied.error.message);
     cr_expect_eq(copied.translation.words.data[0], SpvMagicNumber);
     expect_failure("sh -c 'sed s/7/seven/ $0 > $1' {glsl} {out}", ERROR_INVALID, "seven");
@@ -84,7 +84,7 @@ Test(command, names_each_way_of_ending) {
 }
 
 Test(command, keeps_both_ends_of_a_long_log) {
-    const char *log = attempt("sh -c 'seq 200000; exit 1' {in} {out}", NULL, 10).translation.log;
+    const char *log = attempt("sh -c 'seq 200000; exit 1' {in} {out}", nullptr, 10).translation.log;
     cr_expect_lt(strlen(log), PROCESS_LOG_BYTES + 100);
     cr_expect(strncmp(log, "1\n2\n", 4) == 0 && strstr(log, "\n200000\n"));
 }
@@ -99,7 +99,7 @@ Test(command, passes_become_words_and_never_code) {
 // Leaves a process in its own group and one that has left it, and says which they are.
 static const char *lingering_command(void) {
     const char *temporary = path_join(test_arena(), test_folder(), "tmp");
-    cr_assert(folder_create(temporary, &(Error){0}));
+    cr_assert(folder_create(temporary, &(Error){}));
     setenv("TMPDIR", temporary, true);
     return arena_printf(test_arena(),
                         "sh -c 'sleep 60 & a=$!; setsid sleep 60 & echo $a $! > %s/p; "
@@ -109,17 +109,16 @@ static const char *lingering_command(void) {
 
 static bool nothing_is_left(void) {
     Bytes text;
-    if (!file_read(test_arena(), path_join(test_arena(), test_folder(), "pids"), &text,
-                   &(Error){0}))
+    if (!file_read(test_arena(), path_join(test_arena(), test_folder(), "pids"), &text, &(Error){}))
         return false;
     char *rest;
     const pid_t first = (pid_t)strtol((const char *)text.data, &rest, 10);
-    return kill(first, 0) != 0 && kill((pid_t)strtol(rest, NULL, 10), 0) != 0 &&
+    return kill(first, 0) != 0 && kill((pid_t)strtol(rest, nullptr, 10), 0) != 0 &&
            rmdir(path_join(test_arena(), test_folder(), "tmp")) == 0;
 }
 
 Test(command, a_late_one_is_killed_with_all_that_it_started) {
-    cr_expect_eq(attempt(lingering_command(), NULL, 2).error.kind, ERROR_TIMEOUT);
+    cr_expect_eq(attempt(lingering_command(), nullptr, 2).error.kind, ERROR_TIMEOUT);
     cr_expect(nothing_is_left());
 }
 
@@ -127,13 +126,13 @@ Test(command, nothing_is_left_when_the_caller_is_killed, .timeout = 60) {
     const char *command = lingering_command();
     const pid_t caller = fork();
     if (caller == 0) {
-        attempt(command, NULL, 100);
+        attempt(command, nullptr, 100);
         _exit(0);
     }
     while (!file_exists(path_join(test_arena(), test_folder(), "pids")))
         usleep(10000);
     kill(caller, SIGKILL);
-    waitpid(caller, NULL, 0);
+    waitpid(caller, nullptr, 0);
     bool clean = false;
     for (int tries = 0; tries < 3000 && !(clean = nothing_is_left()); tries++)
         usleep(10000);

@@ -10,14 +10,14 @@ static const char *draws(const char *description, const char *only, const char *
     const PassPool *pool = pass_pool_create(test_arena(), description, only, skip, &error);
     cr_assert(pool, "%s", error.message);
     Random random = {1};
-    Text text = {0};
+    Text text = {};
     for (int i = 0; i < DRAWS; i++)
         text_append(test_arena(), &text, "\n %s \n", pass_pool_draw(test_arena(), pool, &random));
     return text_string(&text);
 }
 
 Test(passes, are_recipes_single_passes_and_lists) {
-    const char *all = draws("spirv-opt", NULL, NULL);
+    const char *all = draws("spirv-opt", nullptr, nullptr);
     cr_expect(strstr(all, "\n -O \n") && strstr(all, "\n -Os \n") && strstr(all, "\n --ccp \n"));
     cr_expect(strstr(all, " --ccp --"));
     cr_expect(strstr(all, "--ssa-rewrite --loop-unroll-partial=3 "));
@@ -25,20 +25,20 @@ Test(passes, are_recipes_single_passes_and_lists) {
 }
 
 Test(passes, a_skipped_one_is_not_hidden_in_a_recipe) {
-    const char *all = draws("spirv-opt", NULL, "vector-dce,--ccp");
+    const char *all = draws("spirv-opt", nullptr, "vector-dce,--ccp");
     cr_expect_not(strstr(all, "vector-dce") || strstr(all, "ccp") || strstr(all, " -O "));
     cr_expect(strstr(all, "--wrap-opkill --eliminate-dead-branches --merge-return --inline"));
 }
 
 Test(passes, can_be_narrowed_to_one_that_is_not_drawn_by_default) {
-    const char *all = draws("spirv-opt", "convert-relaxed-to-half", NULL);
+    const char *all = draws("spirv-opt", "convert-relaxed-to-half", nullptr);
     cr_expect_eq(strlen(all), DRAWS * strlen("\n --convert-relaxed-to-half \n"));
 }
 
 Test(passes, come_only_from_the_help_of_a_command) {
     const char *tool = test_file("opt.sh", "printf '  --ccp\\n  --loop-unroll-partial\\n'");
     const char *command = arena_printf(test_arena(), "sh %s {passes} {in} {out}", tool);
-    const char *all = draws(command, NULL, NULL);
+    const char *all = draws(command, nullptr, nullptr);
     cr_expect(strstr(all, "--ccp") && strstr(all, "--loop-unroll-partial="));
     cr_expect_not(strstr(all, "--loop-unroll ") || strstr(all, "-O") || strstr(all, "ssa-rewrite"));
 }
@@ -46,16 +46,17 @@ Test(passes, come_only_from_the_help_of_a_command) {
 Test(passes, two_pools_draw_what_they_share) {
     Error error;
     const PassPool *shared = pass_pool_intersect(
-        test_arena(), pass_pool_create(test_arena(), "spirv-opt", "O,ccp,vector-dce", NULL, &error),
-        pass_pool_create(test_arena(), "spirv-opt", "Os,ccp", NULL, &error));
+        test_arena(),
+        pass_pool_create(test_arena(), "spirv-opt", "O,ccp,vector-dce", nullptr, &error),
+        pass_pool_create(test_arena(), "spirv-opt", "Os,ccp", nullptr, &error));
     for (uint64_t seed = 0; seed < 50; seed++)
         cr_expect_str_eq(pass_pool_draw(test_arena(), shared, &(Random){seed}), "--ccp");
 }
 
 Test(passes, a_misspelt_name_is_an_error) {
     Error error;
-    cr_expect_null(pass_pool_create(test_arena(), "spirv-opt", "cpp", NULL, &error));
-    cr_expect_null(pass_pool_create(test_arena(), "spirv-opt", NULL, "vectr-dce", &error));
+    cr_expect_null(pass_pool_create(test_arena(), "spirv-opt", "cpp", nullptr, &error));
+    cr_expect_null(pass_pool_create(test_arena(), "spirv-opt", nullptr, "vectr-dce", &error));
     cr_expect(strstr(error.message, "--vectr-dce"));
     cr_expect_null(pass_pool_create(test_arena(), "spirv-opt", "ccp", "ccp", &error));
 }

@@ -49,7 +49,7 @@ const char *via_sed(const char *name, const char *sed_script) {
 
 json_t *document_of(Finished finished) {
     static json_t *kept;
-    json_t *const document = json_loads(finished.out, 0, NULL);
+    json_t *const document = json_loads(finished.out, 0, nullptr);
     cr_assert_not_null(document, "no JSON in: %s%s", finished.out, finished.err);
     if (!kept)
         kept = json_array();

@@ -1,7 +1,7 @@
 // The Vulkan backend against the reference, on whichever software drivers are installed.
 #include "corpus/load.h"
-#include "harness/check.h"
-#include "harness/prepare.h"
+#include "harness/check/check.h"
+#include "harness/check/prepare.h"
 #include "tests/support/support.h"
 
 enum { DRAWS = 3 };
@@ -18,15 +18,15 @@ static Target *open_driver(const char *backend, const char *setting, bool compil
 }
 
 static Prepared prepare_file(const char *path, const Target *target, uint32_t attempt) {
-    LoadedList loaded = {0};
+    LoadedList loaded = {};
     Case drawn;
     Prepared prepared;
     bool drew;
-    Error error = {0};
+    Error error = {};
     const PrepareOptions options = prepare_options_for(target);
     const DrawOptions draw = {.attempt = attempt, .tameness = TAME_SOME};
     cr_assert(
-        load_file(test_arena(), path, &(LoadOptions){0}, &loaded, &error) &&
+        load_file(test_arena(), path, &(LoadOptions){}, &loaded, &error) &&
             (error = loaded.items[0].error).kind == ERROR_NONE &&
             inputs_draw(test_arena(), &loaded.items[0].test_case, &draw, &drawn, &drew, &error) &&
             prepare_frozen(test_arena(), &drawn, &options, &prepared, &error),
@@ -37,8 +37,8 @@ static Prepared prepare_file(const char *path, const Target *target, uint32_t at
 // `beyond` names the shaders that the driver may lack a feature for.
 static void run_every_shader(Target *target, const char *beyond, uint32_t draws) {
     const char *folder = test_source_path("tests/vulkan/shaders");
-    Strings files = {0};
-    cr_assert(folder_list(test_arena(), folder, &files, &(Error){0}) && files.count > 0);
+    Strings files = {};
+    cr_assert(folder_list(test_arena(), folder, &files, &(Error){}) && files.count > 0);
     for (uint32_t i = 0; i < files.count; i++) {
         const char *name = files.items[i];
         for (uint32_t attempt = 0; attempt < draws; attempt++) {
@@ -64,7 +64,7 @@ Test(driver, lavapipe_agrees_and_the_validation_layers_are_silent) {
 }
 
 Test(driver, swiftshader_agrees) {
-    run_every_shader(open_driver("vulkan:swiftshader", NULL, false),
+    run_every_shader(open_driver("vulkan:swiftshader", nullptr, false),
                      "narrow.frag narrow.vert wide.vert captured.frag", DRAWS);
 }
 
@@ -76,25 +76,25 @@ Test(driver, a_device_without_hardware_is_never_judged_on_values) {
     Target *target = open_driver("vulkan:radv", "RADV_FORCE_FAMILY=navi21", false);
     const Prepared prepared =
         prepare_file(test_source_path("tests/vulkan/shaders/views.vert"), target, 0);
-    const Verdict verdict = check(test_arena(), &prepared, target, NULL);
+    const Verdict verdict = check(test_arena(), &prepared, target, nullptr);
     cr_expect(verdict.kind == VERDICT_UNSUPPORTED && strstr(verdict.message, "--compile-only"));
     target_close(target);
 }
 
 Test(driver, a_shader_beyond_a_limit_is_unsupported) {
-    Target *target = open_driver("vulkan:llvmpipe", NULL, false);
+    Target *target = open_driver("vulkan:llvmpipe", nullptr, false);
     const char *path = test_file("a.comp", "#version 450\n"
                                            "layout(set = 40, binding = 0) buffer B { uint x; };\n"
                                            "void main() { x = 1; }\n");
     const Prepared prepared = prepare_file(path, target, 0);
-    const Verdict verdict = check(test_arena(), &prepared, target, NULL);
+    const Verdict verdict = check(test_arena(), &prepared, target, nullptr);
     cr_expect(verdict.kind == VERDICT_UNSUPPORTED &&
               strstr(verdict.message, "maxBoundDescriptorSets"));
     target_close(target);
 }
 
 Test(driver, repeats_leave_the_results_of_one_run) {
-    Target *target = open_driver("vulkan:llvmpipe", NULL, false);
+    Target *target = open_driver("vulkan:llvmpipe", nullptr, false);
     const Prepared prepared =
         prepare_file(test_source_path("tests/vulkan/shaders/resources.comp"), target, 0);
     const Case *test_case = &prepared.test_case;

@@ -40,7 +40,7 @@ void ir_retire(Ir *ir, IrVariable *variable) {
         ir->newest = variable->older;
     if (variable->older)
         variable->older->newer = variable->newer;
-    variable->newer = variable->older = NULL;
+    variable->newer = variable->older = nullptr;
 }
 
 static void record(Ir *ir, IrVariable *variable, uint32_t clock, Value value) {
@@ -59,7 +59,7 @@ static void record(Ir *ir, IrVariable *variable, uint32_t clock, Value value) {
 IrVariable *ir_variable(Ir *ir, bool is_mask) {
     IrVariable *variable = NEW(ir->arena, IrVariable);
     variable->zero = is_mask ? IR_FALSE : IR_ZERO;
-    variable->last = (Write){NULL, ir->clock, variable->zero};
+    variable->last = (Write){nullptr, ir->clock, variable->zero};
     return variable;
 }
 

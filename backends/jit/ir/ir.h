@@ -179,7 +179,7 @@ Value ir_append(Ir *ir, const Node *node); // as it is
 Value ir_build(Ir *ir, Node *node);        // folded and numbered; may change *node
 Value ir_fold(Ir *ir, Node *node);         // an equal value, or 0; may put *node in a normal form
 void ir_forget_since(Ir *ir, Value position);
-_Noreturn void ir_too_large(const Ir *ir);
+[[noreturn]] void ir_too_large(const Ir *ir);
 
 Value ir_int(Ir *ir, uint32_t bits);
 Value ir_float(Ir *ir, float number);

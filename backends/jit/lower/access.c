@@ -14,7 +14,7 @@ static Value load_region_field(Lowering *lowering, Value region, size_t field) {
 
 static const Region *known_region(const Lowering *lowering, Value region) {
     if (!ir_is_constant(lowering->ir, region))
-        return NULL;
+        return nullptr;
     const uint32_t index = ir_node(lowering->ir, region)->immediate;
     return &lowering->space->regions[index < lowering->space->region_count ? index : 0];
 }
@@ -123,7 +123,7 @@ static uint32_t stored_size(const Pointer *pointer, const Leaf *leaf) {
 
 static Bits read_promoted(Lowering *lowering, const Pointer *pointer, const Leaf *leaf) {
     Ir *ir = lowering->ir;
-    Bits bits = {0};
+    Bits bits = {};
     for (uint32_t i = 0; i < pointer->offsets.count; i++) {
         const uint32_t offset = pointer->offsets.items[i];
         IrVariable **words = pointer->storage->words + (offset + leaf->offset) / 4;

@@ -48,7 +48,7 @@ void lower_atomic(Lowering *lowering, const Instruction *instruction) {
     const Bits value = combined_value(lowering, instruction, scalar);
     const Bits comparand = instruction->op == OP_AtomicCompareExchange
                                ? *lower_operand(lowering, instruction, 5)
-                               : (Bits){0};
+                               : (Bits){};
     const Access access =
         lower_access(lowering, *lower_value(lowering, pointer), scalar_size(scalar));
     Bits old = value;

@@ -56,7 +56,7 @@ static Value frag_coord(Lowering *lowering, uint32_t axis) {
 
 // The lanes of the subgroup that stand in `relation` to each lane.
 static Value lanes_where(Ir *ir, Relation relation, uint32_t component) {
-    Pattern masks = {0};
+    Pattern masks = {};
     for (uint32_t lane = 0; lane < ir->lanes; lane++) {
         const uint32_t own = 1U << lane, all = (1U << ir->lanes) - 1;
         masks.words[lane] = (relation & LESS ? own - 1 : 0) | (relation & EQUAL ? own : 0) |

@@ -97,7 +97,7 @@ void lower_composite(Lowering *lowering, const Instruction *instruction) {
         *definition = lowering->definitions[instruction->operands[0]];
         definition->leaves =
             lower_operand(lowering, instruction, 0) + first_leaf(lowering, instruction, 1);
-        definition->carriers = NULL;
+        definition->carriers = nullptr;
         return;
     }
     const Type *type = lower_type_of(lowering, instruction->result);

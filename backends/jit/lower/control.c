@@ -25,20 +25,20 @@ static BlockState *state_of(const Inlined *inlined, const Block *block) {
     return &inlined->blocks[block - first];
 }
 
-// The first phi of the block after `phi`, which may be NULL to start; or NULL.
+// The first phi of the block after `phi`, which may be null to start; or null.
 static const Instruction *next_phi(const Module *module, const Block *block,
                                    const Instruction *phi) {
     const Instruction *next = phi ? phi + 1 : &module->instructions[block->first + 1];
     while (next->op == OP_Line || next->op == OP_NoLine || next->op == OP_NON_SEMANTIC)
         next++;
-    return next->op == OP_Phi ? next : NULL;
+    return next->op == OP_Phi ? next : nullptr;
 }
 
 static void write_phis(Inlined *inlined, const Block *from, const Block *to) {
     Lowering *lowering = inlined->lowering;
     BlockState *state = state_of(inlined, to);
     uint32_t index = 0;
-    for (const Instruction *phi = NULL; (phi = next_phi(lowering->module, to, phi)); index++) {
+    for (const Instruction *phi = nullptr; (phi = next_phi(lowering->module, to, phi)); index++) {
         const Type *type = lower_type_of(lowering, phi->result);
         if (index == state->phis.count)
             LIST_PUSH(lowering->arena, &state->phis, lower_variables(lowering, type));
@@ -52,7 +52,7 @@ static void write_phis(Inlined *inlined, const Block *from, const Block *to) {
 static void retire_phis(Inlined *inlined, const Block *block) {
     Lowering *lowering = inlined->lowering;
     IrVariable ***variables = state_of(inlined, block)->phis.items;
-    for (const Instruction *phi = NULL; (phi = next_phi(lowering->module, block, phi));)
+    for (const Instruction *phi = nullptr; (phi = next_phi(lowering->module, block, phi));)
         lower_retire_variables(lowering, lower_type_of(lowering, phi->result), *variables++);
 }
 
@@ -114,7 +114,7 @@ static void lower_call(Lowering *lowering, const Instruction *call) {
         Definition *parameter = &lowering->definitions[callee->parameters[i]];
         *parameter = lowering->definitions[call->operands[1 + i]];
         parameter->leaves = lower_operand(lowering, call, 1 + i);
-        parameter->carriers = NULL;
+        parameter->carriers = nullptr;
     }
     lowering->definitions[call->result] = (Definition){.leaves = lower_function(lowering, callee)};
 }
@@ -173,7 +173,7 @@ static void lower_block(Inlined *inlined, const Block *block) {
         state->open = true;
     }
     IrVariable ***variables = state->phis.items;
-    for (const Instruction *phi = NULL; (phi = next_phi(module, block, phi));)
+    for (const Instruction *phi = nullptr; (phi = next_phi(module, block, phi));)
         lowering->definitions[phi->result] =
             (Definition){.leaves = lower_read_variables(
                              lowering, lower_type_of(lowering, phi->result), *variables++)};
@@ -226,7 +226,7 @@ const Bits *lower_function(Lowering *lowering, const Function *function) {
     ir_place(lowering->ir, &inlined.returned);
     const Bits *result = lowering->ir->reachable
                              ? lower_read_variables(lowering, result_type, inlined.result)
-                             : NULL;
+                             : nullptr;
     lower_retire_variables(lowering, result_type, inlined.result);
     return result;
 }

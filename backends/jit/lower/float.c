@@ -105,7 +105,7 @@ static Real compute(const Floats *floats, Op op, Real x, Real y, Real z) {
 Bits lower_float_component(Lowering *lowering, const Component *component) {
     (void)lowering;
     const Floats *floats = &component->floats;
-    Real reals[3] = {0};
+    Real reals[3] = {};
     for (int i = 0; i < 3 && component->args[i].low && scalar_is_float(component->types[i]); i++)
         reals[i] = real_from_bits(floats, component->args[i]);
     return real_to_bits(floats,

@@ -121,7 +121,7 @@ static void compute_geometry(Op op, Formula *formula) {
 }
 
 void lower_geometry(Lowering *lowering, const Instruction *instruction) {
-    Formula formula = {0};
+    Formula formula = {};
     read_operands(lowering, instruction, &formula);
     compute_geometry(instruction->op, &formula);
     write_result(lowering, instruction, &formula);
@@ -133,7 +133,7 @@ static Real determinant(const Formula *formula, uint32_t size, uint32_t columns,
     const Floats *floats = &formula->floats;
     const Real *column = formula->operands[0].items + size * (uint32_t)__builtin_ctz(columns);
     const uint32_t other_columns = columns & (columns - 1);
-    Real sum = {0};
+    Real sum = {};
     for (uint32_t rest = rows, term = 0; rest; rest &= rest - 1, term++) {
         const uint32_t row = (uint32_t)__builtin_ctz(rest);
         if (!other_columns)
@@ -171,7 +171,7 @@ void lower_matrix(Lowering *lowering, const Instruction *instruction) {
         lower_componentwise(lowering, instruction, lower_float_component);
         return;
     }
-    Formula formula = {0};
+    Formula formula = {};
     read_operands(lowering, instruction, &formula);
     const uint32_t size = lower_type_of(lowering, instruction->operands[0])->count;
     if (instruction->op == OP_Determinant)

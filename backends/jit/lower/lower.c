@@ -95,7 +95,7 @@ uint32_t lower_step(Ir *ir, const Case *test_case, const Step *step, const Space
 
     const bool is_fragment = lowering.entry->stage == STAGE_FRAGMENT;
     const bool has_sample_mask = writes_sample_mask(lowering.entry);
-    Label absent = {0};
+    Label absent = {};
     number_lanes(&lowering, &absent);
     if (is_fragment)
         begin_fragment(&lowering, has_sample_mask);

@@ -28,7 +28,7 @@ typedef LIST(uint32_t) Offsets;
 // region; a handle's is the regions of its image's and its sampler's bindings.
 typedef struct {
     const Bits *leaves;
-    const Storage *storage; // of a pointer; NULL if it was selected, loaded or made from an integer
+    const Storage *storage; // of a pointer; null if it was selected, loaded or made from an integer
     Offsets offsets;        // into promoted storage: each that the pointer may have
     IrVariable **carriers;  // two for each leaf, if the value is used beyond its loop
 } Definition;
@@ -101,7 +101,7 @@ Bits *lower_result(Lowering *lowering, const Instruction *instruction);
 Bits *lower_zeros(Lowering *lowering, const Type *type);
 Floats lower_floats(Lowering *lowering, const Instruction *instruction, Scalar scalar);
 
-// Two variables for each leaf of a value; the second is NULL unless the leaf is wide.
+// Two variables for each leaf of a value; the second is null unless the leaf is wide.
 IrVariable **lower_variables(Lowering *lowering, const Type *type);
 void lower_write_variables(Lowering *lowering, const Type *type, IrVariable **variables,
                            const Bits *leaves);

@@ -59,7 +59,7 @@ static void lower_access_chain(Lowering *lowering, const Instruction *instructio
         layout = layout_child(layout, (uint32_t)index);
     }
     lowering->definitions[instruction->result] =
-        (Definition){pointer, chain.storage, chain.offsets, NULL};
+        (Definition){pointer, chain.storage, chain.offsets, nullptr};
 }
 
 static Value array_length(Lowering *lowering, const Instruction *instruction) {

@@ -61,7 +61,7 @@ static bool find_loops(const Surveyor *surveyor, BlockOrder order) {
     BlockSurvey *blocks = surveyor->survey.blocks;
     for (uint32_t i = 0; i < order.count; i++)
         blocks[order.items[i]].position = i;
-    LIST(uint32_t) open = {0};
+    LIST(uint32_t) open = {};
     for (uint32_t i = 0; i < order.count; i++) {
         while (open.count && loop_end(surveyor, open.items[open.count - 1]) <= i)
             open.count--;

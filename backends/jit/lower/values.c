@@ -67,7 +67,7 @@ IrVariable **lower_variables(Lowering *lowering, const Type *type) {
     for (uint32_t i = 0; i < type->leaf_count; i++) {
         const Type *leaf = type_leaf(type, i);
         variables[2 * i] = ir_variable(lowering->ir, leaf_is_mask(leaf));
-        variables[2 * i + 1] = leaf_is_wide(leaf) ? ir_variable(lowering->ir, false) : NULL;
+        variables[2 * i + 1] = leaf_is_wide(leaf) ? ir_variable(lowering->ir, false) : nullptr;
     }
     return variables;
 }

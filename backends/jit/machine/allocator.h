@@ -81,7 +81,7 @@ uint32_t allocator_take(Allocator *allocator, uint64_t among); // evicts if none
 Value allocator_next_use(const Allocator *allocator, Value value);
 
 // edges.c
-void allocator_jump(Allocator *allocator, const Location *mask); // NULL if it is always taken
+void allocator_jump(Allocator *allocator, const Location *mask); // null if it is always taken
 void allocator_label(Allocator *allocator);
 void allocator_loop(Allocator *allocator);
 void allocator_repeat(Allocator *allocator);

@@ -74,7 +74,7 @@ static void compile_jump(Allocator *allocator, const Node *node) {
     Location args[3];
     if (!always)
         fetch_arguments(allocator, node, args);
-    allocator_jump(allocator, always ? NULL : args);
+    allocator_jump(allocator, always ? nullptr : args);
 }
 
 static void compile_node(Allocator *allocator, const Node *node) {

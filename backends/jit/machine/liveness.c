@@ -95,7 +95,7 @@ static void find_crowded_loops(Allocator *allocator) {
 void allocator_find_lives(Allocator *allocator) {
     const Ir *ir = allocator->ir;
     allocator->lives = NEW_ARRAY(ir->arena, Life, ir->nodes.count);
-    Walk walk = {ir, allocator->lives, {0}};
+    Walk walk = {ir, allocator->lives, {}};
     for (Value position = ir->nodes.count - 1; position > 0; position--)
         if (ir_node(ir, position)->live)
             visit(&walk, position);

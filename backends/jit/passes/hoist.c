@@ -11,7 +11,7 @@ void ir_hoist(const Ir *ir, Analysis *analysis) {
         return;
     Facts *facts = analysis->facts;
     uint32_t *depth_of = NEW_ARRAY(ir->arena, uint32_t, ir->nodes.count); // by position
-    LIST(Level) levels = {0};
+    LIST(Level) levels = {};
     for (Value value = 1; value < ir->nodes.count; value++) {
         const Node *node = ir_node(ir, value);
         if (node->opcode == IR_LOOP)

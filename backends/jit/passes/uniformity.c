@@ -164,7 +164,7 @@ typedef struct {
 } Region;
 
 static void find_reconvergence(const Ir *ir, Facts *facts) {
-    LIST(Region) regions = {0};
+    LIST(Region) regions = {};
     for (Value value = 1; value < ir->nodes.count; value++) {
         const Node *node = ir_node(ir, value);
         if (node->opcode == IR_JUMP || node->opcode == IR_LOOP) {
@@ -186,7 +186,7 @@ Analysis ir_find_uniformity(const Ir *ir) {
                    .analysis.facts = NEW_ARRAY(ir->arena, Facts, ir->nodes.count),
                    .waits_from = NEW_ARRAY(ir->arena, Value, ir->nodes.count),
                    .changed = true};
-    LIST_PUSH(ir->arena, &sweep.analysis.waiters, (Waiter){0});
+    LIST_PUSH(ir->arena, &sweep.analysis.waiters, (Waiter){});
     for (int count = 0; sweep.changed; count++) {
         sweep.changed = false;
         sweep.hopeful = count < HOPEFUL_SWEEPS;

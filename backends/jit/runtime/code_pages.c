@@ -9,7 +9,7 @@ enum { SMALLEST_MAPPING = 64 << 10 }; // a whole number of pages everywhere
 void code_pages_free(CodePages *pages) {
     if (pages->start)
         munmap(pages->start, pages->size);
-    *pages = (CodePages){0};
+    *pages = (CodePages){};
 }
 
 static bool make_writable(CodePages *pages, size_t needed) {
@@ -20,7 +20,7 @@ static bool make_writable(CodePages *pages, size_t needed) {
     if (size <= pages->size && pages->size <= 4 * size)
         return mprotect(pages->start, pages->size, PROT_READ | PROT_WRITE) == 0;
     code_pages_free(pages);
-    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start != MAP_FAILED)
         *pages = (CodePages){start, size};
     return start != MAP_FAILED;

@@ -34,7 +34,7 @@ void jit_help(Frame *frame, uint8_t *memory, Helper helper, uint32_t size, uint3
 // All the state of one vector of lanes. Its private variables follow, then its spilled values.
 struct Frame {
     int64_t fuel; // how many more times its loops may go round
-    __typeof__(jit_help) *help;
+    typeof(jit_help) *help;
     uint32_t workgroup[3];
     uint32_t first_lane; // in the workgroup, or in the draw
     _Alignas(64) uint32_t exchange[EXCHANGE_ROWS][MAX_LANES];

@@ -90,7 +90,7 @@ void space_enter_step(Arena *arena, Space *space, const Case *test_case, const S
     for (const Binding *each = bindings; each < bindings + count; each++)
         space->regions[region++] =
             each->resource == NONE
-                ? (Region){0}
+                ? (Region){}
                 : (Region){space->regions[1 + each->resource].start + each->offset,
                            binding_size(test_case, each)};
 
@@ -128,5 +128,5 @@ uint32_t space_descriptor(const Space *space, const Variable *variable, uint32_t
 
 const Binding *space_binding(const Space *space, uint32_t region) {
     const uint32_t index = region - space->first_binding_region;
-    return index < space->binding_count ? &space->bindings[index] : NULL;
+    return index < space->binding_count ? &space->bindings[index] : nullptr;
 }

@@ -29,4 +29,4 @@ void space_enter_step(Arena *arena, Space *space, const Case *test_case, const S
 
 // The region of a descriptor's element 0. `count` gets how many elements are bound from there on.
 uint32_t space_descriptor(const Space *space, const Variable *variable, uint32_t *count);
-const Binding *space_binding(const Space *space, uint32_t region); // or NULL
+const Binding *space_binding(const Space *space, uint32_t region); // or null

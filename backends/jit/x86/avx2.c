@@ -85,7 +85,7 @@ static void operate(Emitter *emitter, const Node *node, Location result, const L
     case IR_SCATTER:
         EMIT(emitter, VMOVMSKPS, x86_general(RAX, 4),
              x86_row(emitter, args[ir_opcodes[node->opcode].arity - 1]));
-        __attribute__((fallthrough));
+        [[fallthrough]];
     default: x86_operate(emitter, node, result, args);
     }
 }

@@ -70,8 +70,8 @@ static void mask_logic(Emitter *emitter, const Node *node, Location result, cons
 }
 
 static void compare(Emitter *emitter, const Node *node, Operand result, const Location *args) {
-    static const uint8_t predicates[] = {
-        [EQUAL] = 0, [LESS] = 1, [AT_MOST] = 2, [UNEQUAL] = 4, [AT_LEAST] = 5, [GREATER] = 6};
+    static const uint8_t predicates[] = {[EQUAL] = 0,   [LESS] = 1,     [AT_MOST] = 2,
+                                         [UNEQUAL] = 4, [AT_LEAST] = 5, [GREATER] = 6};
     const bool is_integer = node->opcode == IR_SCOMPARE || node->opcode == IR_UCOMPARE;
     const ZydisMnemonic name = node->opcode == IR_SCOMPARE   ? ZYDIS_MNEMONIC_VPCMPD
                                : node->opcode == IR_UCOMPARE ? ZYDIS_MNEMONIC_VPCMPUD
@@ -130,7 +130,7 @@ static void operate(Emitter *emitter, const Node *node, Location result, const L
             scatter(emitter, node, args);
             break;
         }
-        __attribute__((fallthrough));
+        [[fallthrough]];
     case IR_BALLOT:
     case IR_CALL:
         EMIT(emitter, KMOVW, x86_general(RAX, 4),

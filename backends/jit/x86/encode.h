@@ -80,4 +80,4 @@ void x86_disassemble(Bytes code, FILE *file);
 #define EMIT_AS(emitter, mnemonic, ...)                                                            \
     x86_encode(emitter, &(X86Instruction){mnemonic, {__VA_ARGS__}, 0, false})
 #define EMIT(emitter, NAME, ...) EMIT_AS(emitter, ZYDIS_MNEMONIC_##NAME, __VA_ARGS__)
-#define NO_OPERANDS ((Operand){0})
+#define NO_OPERANDS ((Operand){})

@@ -100,7 +100,7 @@ void x86_move_row(Emitter *emitter, Location to, Location from) {
 }
 
 static const Node *constant_at(const Emitter *emitter, Value value) {
-    return ir_is_constant(emitter->ir, value) ? ir_node(emitter->ir, value) : NULL;
+    return ir_is_constant(emitter->ir, value) ? ir_node(emitter->ir, value) : nullptr;
 }
 
 static void emit_plain(Emitter *emitter, const Node *node, Location result, const Location *args) {

@@ -24,7 +24,7 @@ static TexelRange find_range(const Access *access, const ImageOperands *operands
     // A cube's third coordinate counts its faces and layers together.
     const bool is_cube = access->image->dim == SpvDimCube;
     const uint32_t axes = is_cube ? 2 : operands->axes;
-    TexelRange range = {0};
+    TexelRange range = {};
     for (uint32_t axis = 0; axis < axes; axis++)
         range.indices[axis] = whole_sum(image_integer(wave, 1, axis, lane),
                                         image_integer(wave, operands->offset, axis, lane));
@@ -100,7 +100,7 @@ static void include_range(const Access *access, const TexelRange *range, Texel *
 
 void image_fetch(Wave *wave, const Action *action) {
     const ImageOperands operands = image_operands(wave);
-    Access access = {0};
+    Access access = {};
     image_begin_result(wave);
     FOR_LANES (lane, wave->active) {
         Texel texel = texel_unknown(POISON(OUT_OF_BOUNDS) | wave->pool->here);
@@ -145,7 +145,7 @@ static Texel texel_operand(const Access *access, const Reals *reals, uint32_t op
 void image_write(Wave *wave, const Action *action) {
     const ImageOperands operands = image_operands(wave);
     const Reals reals = image_reals(wave, action, operands.texel);
-    Access access = {0};
+    Access access = {};
     FOR_LANES (lane, wave->active & (~wave->helpers | wave->maybe_helpers)) {
         Cause doubt;
         uint32_t offset;
@@ -170,7 +170,7 @@ void image_texel_pointer(Wave *wave, const Action *action) {
     (void)action;
     const ImageOperands operands = image_operands(wave);
     Column *pointers = wave->machine->results[0] = column_new(wave->pool, SCALAR_U64);
-    Access access = {0};
+    Access access = {};
     FOR_LANES (lane, wave->active) {
         Value pointer = value_of_bits(0, POISON(OUT_OF_BOUNDS) | wave->pool->here);
         Cause doubt;

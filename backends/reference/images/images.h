@@ -40,7 +40,7 @@ ImageOperands image_operands(const Wave *wave);
 // is not exact.
 bool image_access(Wave *wave, uint64_t lane, Access *access, Cause *doubt);
 
-// A float operand as the instruction may see it. What it does not have is NULL.
+// A float operand as the instruction may see it. What it does not have is null.
 typedef struct {
     Column *leaves[4];
 } Reals;

@@ -19,7 +19,7 @@ static Interval interval_of(const Column *column, uint64_t lane, Cause *worst) {
 
 static Coordinates coordinates_of(const ImageOperands *operands, const Reals *given,
                                   const Column *reference, uint64_t lane) {
-    Coordinates found = {0};
+    Coordinates found = {};
     for (uint32_t axis = 0; axis < operands->axes; axis++)
         found.axes[axis] = interval_of(given->leaves[axis], lane, &found.cause);
     found.reference = interval_of(reference, lane, &found.cause);
@@ -85,7 +85,7 @@ static bool implicit_gradients(const Sampling *sampling, uint64_t lane, Gradient
 // to √2 times the sum of them.
 static Interval scale_factor(const Image *image, const Interval change[3]) {
     const uint32_t extents[] = {image->width, image->height, image->depth};
-    Interval scale = {0};
+    Interval scale = {};
     for (uint32_t axis = 0; axis < 3; axis++) {
         const Interval size = interval_scaled(interval_size(change[axis]), extents[axis]);
         scale = (Interval){hypot(scale.nominal, size.nominal), fmax(scale.low, size.low),
@@ -101,9 +101,9 @@ static Interval greater_of(Interval a, Interval b) {
 static Interval cube_scale_factor(const Image *image, const Gradients *gradients) {
     FacePlace faces[6];
     const uint32_t count = cube_faces(gradients->around, faces);
-    Interval scale = {0};
+    Interval scale = {};
     for (uint32_t i = 0; i < count; i++) {
-        Interval changes[2][3] = {0};
+        Interval changes[2][3] = {};
         for (uint32_t way = 0; way < 2; way++)
             cube_gradients(faces[i].face, gradients->around, gradients->changes[way], changes[way]);
         const Interval own =
@@ -116,12 +116,12 @@ static Interval cube_scale_factor(const Image *image, const Gradients *gradients
 static Interval base_level(const Sampling *sampling, const Access *access) {
     const uint64_t lane = access->lane;
     if (sampling->operands.lod)
-        return interval_of(sampling->lod.leaves[0], lane, NULL);
+        return interval_of(sampling->lod.leaves[0], lane, nullptr);
     Gradients gradients;
     memcpy(gradients.around, sampling->coordinates[lane].axes, sizeof gradients.around);
     for (uint32_t i = 0; i < 6; i++)
         gradients.changes[i / 3][i % 3] =
-            interval_of(sampling->gradients[i / 3].leaves[i % 3], lane, NULL);
+            interval_of(sampling->gradients[i / 3].leaves[i % 3], lane, nullptr);
     if (!sampling->operands.gradients && !implicit_gradients(sampling, lane, &gradients))
         return ANYTHING;
     const Interval scale = access->image->dim == SpvDimCube
@@ -135,7 +135,7 @@ static Interval base_level(const Sampling *sampling, const Access *access) {
 
 // "The LOD must be computed with mipmapPrecisionBits of accuracy."
 Interval level_of_detail(const Sampling *sampling, const Access *access) {
-    const Interval bias = interval_of(sampling->bias.leaves[0], access->lane, NULL);
+    const Interval bias = interval_of(sampling->bias.leaves[0], access->lane, nullptr);
     const Interval lod = interval_sum(
         base_level(sampling, access),
         interval_hull(bias, interval_clamped(bias, -LEAST_BIAS_LIMIT, LEAST_BIAS_LIMIT)));
@@ -149,7 +149,7 @@ Interval level_of_detail(const Sampling *sampling, const Access *access) {
 
 Interval level_clamped(const Sampling *sampling, const Access *access, Interval lod) {
     const Interval least =
-        greater_of(interval_of(sampling->least_lod.leaves[0], access->lane, NULL),
+        greater_of(interval_of(sampling->least_lod.leaves[0], access->lane, nullptr),
                    interval_at(access->sampler->min_lod));
     // A least level above the greatest is undefined.
     if (least.high > access->sampler->max_lod)

@@ -63,7 +63,7 @@ bool image_access(Wave *wave, uint64_t lane, Access *access, Cause *doubt) {
                    true);
         return false;
     }
-    static const Sampler nearest = {0};
+    static const Sampler nearest = {};
     const Image *image = &test_case->resources.items[access->resource].image;
     *access =
         (Access){wave,
@@ -78,7 +78,7 @@ bool image_access(Wave *wave, uint64_t lane, Access *access, Cause *doubt) {
 }
 
 Reals image_reals(Wave *wave, const Action *action, uint32_t operand) {
-    Reals reals = {0};
+    Reals reals = {};
     const Type *type = wave_operand_type(wave, operand);
     if (operand == 0 || !scalar_is_float(type->scalar))
         return reals;
@@ -93,7 +93,7 @@ Reals image_reals(Wave *wave, const Action *action, uint32_t operand) {
 Whole image_integer(const Wave *wave, uint32_t operand, uint32_t leaf, uint64_t lane) {
     const Type *type = wave_operand_type(wave, operand);
     if (operand == 0 || leaf >= type->leaf_count)
-        return (Whole){0};
+        return (Whole){};
     const Scalar scalar = type_leaf(type, leaf)->scalar;
     const Value value = column_get(wave_operand(wave, operand)[leaf], lane);
     const Value range = value_as_range(scalar, value);

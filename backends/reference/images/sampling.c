@@ -10,7 +10,7 @@ typedef struct {
     uint32_t axes;
     Interval coordinates[3]; // normalised, unless the sampler says otherwise
     int64_t layer, offsets[3];
-    const Interval *reference; // to compare depths with, or NULL
+    const Interval *reference; // to compare depths with, or null
 } Lookup;
 
 // --- One texel
@@ -258,12 +258,12 @@ static Texel filter_linear(const Lookup *lookup, uint32_t level) {
     const Access *access = lookup->access;
     Interval box[3];
     const bool is_narrow = texel_box(lookup, level, 0.5, box);
-    int64_t index[3] = {0};
+    int64_t index[3] = {};
     Texel all = pick(lookup, level, box, is_narrow, index, VK_FILTER_LINEAR);
     const double nominal[] = {box[0].nominal, box[1].nominal, box[2].nominal};
     Texel texel = interpolate(lookup, level, nominal, lookup->axes, index, &all);
     double knots[3][MOST_TEXELS_ACROSS + 1], widest = 0;
-    uint32_t count[3] = {0};
+    uint32_t count[3] = {};
     for (uint32_t axis = 0; axis < 3 && is_narrow; axis++) {
         count[axis] = knots_of(box[axis], knots[axis]);
         widest = fmax(widest, box[axis].high - box[axis].low);
@@ -288,7 +288,7 @@ static Texel filter_level(const Lookup *lookup, uint32_t level, VkFilter filter)
         return filter_linear(lookup, level);
     Interval box[3];
     const bool is_narrow = texel_box(lookup, level, 0, box);
-    Texel texel = pick(lookup, level, box, is_narrow, (int64_t[3]){0}, VK_FILTER_NEAREST);
+    Texel texel = pick(lookup, level, box, is_narrow, (int64_t[3]){}, VK_FILTER_NEAREST);
     if (filter == VK_FILTER_LINEAR)
         texel_worsen(&texel, POISON(UNDEFINED_OPERAND) | lookup->access->here);
     return texel;
@@ -405,7 +405,7 @@ static Texel sample_lane(const Sampling *sampling, const Access *access) {
     Lookup lookup = {access,
                      is_cube ? 2 : sampling->operands.axes,
                      {given->axes[0], given->axes[1], given->axes[2]},
-                     .reference = sampling->operands.reference ? &given->reference : NULL};
+                     .reference = sampling->operands.reference ? &given->reference : nullptr};
     Cause worst =
         MAX(read_offsets(sampling, &lookup), cause_is_bounded(given->cause) ? 0 : given->cause);
     FacePlace faces[6];
@@ -419,7 +419,7 @@ static Texel sample_lane(const Sampling *sampling, const Access *access) {
     if (is_wild)
         worst = cause_worsen(worst, LOOSE(TEXEL_CHOICE) | access->here);
     const int64_t layers = is_wild ? 1 : last - first + 1;
-    Texel texel = {0};
+    Texel texel = {};
     for (int64_t i = 0; i < (is_wild ? 1 : layers * face_count); i++) {
         lookup.layer = (is_wild ? (int64_t)rint(layer.nominal)
                                 : first + ((int64_t)rint(layer.nominal) - first + i) % layers) *
@@ -465,7 +465,7 @@ static Texel query_lane(const Sampling *sampling, const Access *access) {
 void image_sample(Wave *wave, const Action *action) {
     Sampling sampling;
     sampling_begin(&sampling, wave, action);
-    Access access = {0};
+    Access access = {};
     image_begin_result(wave);
     FOR_LANES (lane, wave->active) {
         Texel texel = texel_unknown(POISON(OUT_OF_BOUNDS) | wave->pool->here);

@@ -221,7 +221,7 @@ static Value encode_channel(const Format *format, uint32_t channel, Value value,
 }
 
 uint32_t texel_encode(const Format *format, const Texel *texel, Cause here, TexelWord words[4]) {
-    Value packed = {0};
+    Value packed = {};
     for (uint32_t i = 0; i < format->channel_count; i++) {
         const Value word = encode_channel(format, i, texel->channels[i], here);
         words[i] = (TexelWord){format->shift[i] / 8U, word_scalar(format), word};

@@ -71,7 +71,7 @@ static const struct {
 typedef struct {
     Op op;
     Scalar scalar;
-    const Column *pointers, *operands, *comparators; // as words; the last two may be NULL
+    const Column *pointers, *operands, *comparators; // as words; the last two may be null
 } Atomic;
 
 static Value updated(const Atomic *atomic, uint64_t lane, Value old, Cause here) {
@@ -141,7 +141,7 @@ static Value run_lane(Wave *wave, const Atomic *atomic, uint64_t lane, bool is_u
 
 static const Column *word_operand(Wave *wave, uint32_t operand, Scalar scalar) {
     if (operand >= wave->instruction->operand_count)
-        return NULL;
+        return nullptr;
     Column *const column = *wave_operand(wave, operand);
     return scalar_is_float(scalar)
                ? words_from_reals(wave->pool, wave_move_rules(wave, scalar), column)

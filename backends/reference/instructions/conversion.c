@@ -262,7 +262,7 @@ static Column *pack_field(Wave *wave, Floats f, Scalar field, Column *x) {
     Column *const unit = reals_clamp(steps, formula_operand(&formula, x), least, 1);
     Column *const scaled = reals_multiply(steps, unit, reals_constant(steps, scale));
     Column *const whole = reals_clamp(
-        f, reals_unary(f, OP_Round, formula_end(&formula, scaled, NULL, REASON_TEXTBOOK)),
+        f, reals_unary(f, OP_Round, formula_end(&formula, scaled, nullptr, REASON_TEXTBOOK)),
         least * scale, scale);
     Column *const known = column_copy(f.pool, whole);
     Lanes unknown = 0;
@@ -290,7 +290,7 @@ static Column *unpack_field(Floats f, Scalar field, Column *part) {
     const Floats steps = formula.steps;
     Column *const whole = formula_operand(&formula, reals_from_integers(f, field, part));
     Column *const quotient = reals_divide(steps, whole, reals_constant(steps, field_scale(field)));
-    return formula_end(&formula, reals_clamp(steps, quotient, -1, 1), NULL, REASON_TEXTBOOK);
+    return formula_end(&formula, reals_clamp(steps, quotient, -1, 1), nullptr, REASON_TEXTBOOK);
 }
 
 void interpret_pack(Wave *wave, const Action *action) {

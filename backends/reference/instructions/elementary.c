@@ -4,7 +4,7 @@
 
 // glibc has these for vectors too, but declares so only under -ffast-math.
 #if HAS_VECTOR_CLONES && __GLIBC_PREREQ(2, 35)
-#define HAS_VECTOR_FORM(name) extern __typeof__(name) name __attribute__((simd("notinbranch")));
+#define HAS_VECTOR_FORM(name) extern typeof(name) name __attribute__((simd("notinbranch")));
 #else
 #define HAS_VECTOR_FORM(name)
 #endif
@@ -16,7 +16,7 @@ typedef void PlaneFunction(const Plane *a, const Plane *b, Plane *results, uint3
     VECTORISED static void name##_plane(const Plane *first, const Plane *second, Plane *results,   \
                                         uint32_t extent) {                                         \
         FOR_EXTENT (lane, extent) {                                                                \
-            __attribute__((unused)) const double a = first->real[lane], b = second->real[lane];    \
+            [[maybe_unused]] const double a = first->real[lane], b = second->real[lane];           \
             results->real[lane] = name(__VA_ARGS__);                                               \
         }                                                                                          \
     }
@@ -53,7 +53,7 @@ static Column *truth_of(Floats f, PlaneFunction *function, const Column *a, cons
 static Column *bound_function(Floats f, RealKernel *kernel, PlaneFunction *function, Column *x) {
     x = reals_vet(f, x);
     Column *const image = truth_of(f, function, x, x);
-    const RealJob job = reals_job(f, x, image, NULL);
+    const RealJob job = reals_job(f, x, image, nullptr);
     if (x->inexact & (x->uniform ? 1 : f.pool->active)) {
         function(&x->bounds->low, &x->nominal, &image->bounds->low, job.extent);
         function(&x->bounds->high, &x->nominal, &image->bounds->high, job.extent);
@@ -173,11 +173,11 @@ REAL_KERNEL(square_root_kernel, square_root(r, a))
 REAL_KERNEL(power_base_kernel, power_base(r, a, b))
 
 Column *reals_square_root(Floats f, Column *x) {
-    return reals_apply(f, square_root_kernel, RESULT_BOUNDED, x, NULL, NULL);
+    return reals_apply(f, square_root_kernel, RESULT_BOUNDED, x, nullptr, nullptr);
 }
 
 Column *reals_inverse_square_root(Floats f, Column *x) {
-    return reals_apply(f, inverse_square_root_kernel, RESULT_BOUNDED, x, NULL, NULL);
+    return reals_apply(f, inverse_square_root_kernel, RESULT_BOUNDED, x, nullptr, nullptr);
 }
 
 static Column *arc_tangent_of_two(Floats f, Column *y, Column *x) {
@@ -302,7 +302,7 @@ static Column *inherit(Floats f, Op op, Column *x) {
     Formula formula = formula_begin(f, FORMULA_SEALED);
     x = formula_operand(&formula, x);
     return formula_end(&formula, functions[op].formula(formula.steps, x),
-                       functions[op].truth ? truth_of(f, functions[op].truth, x, x) : NULL,
+                       functions[op].truth ? truth_of(f, functions[op].truth, x, x) : nullptr,
                        REASON_INHERITED);
 }
 
@@ -312,12 +312,12 @@ static Column *power(Floats whole, Column *x, Column *y) {
     const Floats f = formula.steps;
     x = formula_operand(&formula, x);
     y = formula_operand(&formula, y);
-    Column *const base = reals_apply(f, power_base_kernel, RESULT_BOUNDED, x, y, NULL);
+    Column *const base = reals_apply(f, power_base_kernel, RESULT_BOUNDED, x, y, nullptr);
     Column *const exponent =
         reals_multiply(f, y, bound_function(f, logarithm_kernel, log2_plane, base));
     Column *const result = bound_function(f, exponential_kernel, exp2_plane, exponent);
     return formula_end(&formula,
-                       reals_apply(f, power_of_zero_kernel, RESULT_BOUNDED, result, x, NULL),
+                       reals_apply(f, power_of_zero_kernel, RESULT_BOUNDED, result, x, nullptr),
                        truth_of(f, pow_plane, x, y), REASON_INHERITED);
 }
 

@@ -85,7 +85,7 @@ static RealKernel *const unary_kernels[OP_COUNT] = {
 
 Column *reals_unary(Floats f, Op op, Column *x) {
     return reals_apply(f, unary_kernels[op], op == OP_Fract ? RESULT_ROUNDED : RESULT_BOUNDED, x,
-                       NULL, NULL);
+                       nullptr, nullptr);
 }
 
 // Correct result. A NaN gets this far only where it is kept, and then the other operand is taken.
@@ -124,11 +124,11 @@ REAL_KERNEL(step_kernel, step(a, b))
 REAL_KERNEL(edges_kernel, require_order(r, a, b, c, true))
 
 Column *reals_minimum(Floats f, Column *a, Column *b) {
-    return reals_apply(f, minimum_kernel, RESULT_BOUNDED, a, b, NULL);
+    return reals_apply(f, minimum_kernel, RESULT_BOUNDED, a, b, nullptr);
 }
 
 Column *reals_maximum(Floats f, Column *a, Column *b) {
-    return reals_apply(f, maximum_kernel, RESULT_BOUNDED, a, b, NULL);
+    return reals_apply(f, maximum_kernel, RESULT_BOUNDED, a, b, nullptr);
 }
 
 Column *reals_clamp(Floats f, Column *x, double low, double high) {
@@ -182,7 +182,7 @@ static Column *multiply_add(Floats whole, Column *const *x) {
     Column *const product =
         reals_multiply(f, formula_operand(&formula, x[0]), formula_operand(&formula, x[1]));
     Column *const sum = reals_add(f, product, formula_operand(&formula, x[2]));
-    return formula_end(&formula, sum, NULL, REASON_INHERITED);
+    return formula_end(&formula, sum, nullptr, REASON_INHERITED);
 }
 
 // Inherited from x * (1 - a) + y * a.
@@ -194,7 +194,7 @@ static Column *mix(Floats whole, Column *const *operands) {
     Column *const a = formula_operand(&formula, operands[2]);
     Column *const rest = reals_subtract(f, reals_constant(f, 1), a);
     return formula_end(&formula, reals_add(f, reals_multiply(f, x, rest), reals_multiply(f, y, a)),
-                       NULL, REASON_INHERITED);
+                       nullptr, REASON_INHERITED);
 }
 
 // Inherited from t * t * (3 - 2 * t), where t = clamp((x - edge0) / (edge1 - edge0), 0, 1). Poison
@@ -210,7 +210,7 @@ static Column *smooth_step(Floats whole, Column *const *operands) {
         f, reals_divide(f, reals_subtract(f, x, low), reals_subtract(f, high, low)), 0, 1);
     Column *const slope =
         reals_subtract(f, reals_constant(f, 3), reals_multiply(f, reals_constant(f, 2), t));
-    return formula_end(&formula, reals_multiply(f, reals_multiply(f, t, t), slope), NULL,
+    return formula_end(&formula, reals_multiply(f, reals_multiply(f, t, t), slope), nullptr,
                        REASON_INHERITED);
 }
 
@@ -249,7 +249,7 @@ static Real scaled(const FloatRules *r, Real x, Scalar scalar, Value exponent) {
 
 static Column *load_exponent(Wave *wave, Floats f, Column *const *operands) {
     const Column *const x = reals_vet(f, operands[0]);
-    RealJob job = reals_job(f, x, operands[1], NULL);
+    RealJob job = reals_job(f, x, operands[1], nullptr);
     FOR_LANES (lane, job.result->uniform ? 1 : wave->active)
         real_store(job.result, job.result->bounds, lane,
                    scaled(&job.rules, real_operand(&job.rules, x, x->bounds, lane),
@@ -261,7 +261,7 @@ void interpret_float(Wave *wave, const Action *action) {
     const Op op = action->instruction->op;
     const Floats f = wave_floats(wave, action);
     for (uint32_t i = 0; i < wave_result_count(wave); i++) {
-        Column *x[3] = {0};
+        Column *x[3] = {};
         for (uint32_t operand = 0; operand < action->instruction->operand_count; operand++)
             x[operand] = wave_component(wave, operand, i);
         wave->machine->results[i] =
@@ -281,7 +281,7 @@ static void split_exponent(Floats f, Column *operand, Column **significands, Col
     *exponents = column_new(f.pool, SCALAR_I32);
     FOR_LANES (lane, f.pool->active) {
         const Real whole = real_load(x, x->bounds, lane);
-        int e[3] = {0};
+        int e[3] = {};
         Value significand = {{frexp(whole.value, &e[0])},
                              {frexp(whole.low, &e[1])},
                              {frexp(whole.high, &e[2])},
@@ -317,7 +317,7 @@ void interpret_float_parts(Wave *wave, const Action *action) {
             split_exponent(f, x, &first[i], &second[i]);
             continue;
         }
-        first[i] = reals_apply(f, signed_fraction_kernel, RESULT_ROUNDED, x, NULL, NULL);
+        first[i] = reals_apply(f, signed_fraction_kernel, RESULT_ROUNDED, x, nullptr, nullptr);
         second[i] = reals_unary(f, OP_Trunc, x);
     }
     if (stores) {

@@ -111,7 +111,7 @@ static const struct {
 static void end_all(const Wave *wave, const Formula *formula, Reason reason) {
     Column **const results = wave->machine->results;
     for (uint32_t i = 0; i < wave_result_count(wave); i++)
-        results[i] = formula_end(formula, results[i], NULL, reason);
+        results[i] = formula_end(formula, results[i], nullptr, reason);
 }
 
 void interpret_geometry(Wave *wave, const Action *action) {
@@ -169,7 +169,7 @@ static void invert(Minors *minors, Column **results) {
 static void square_matrix_function(Wave *wave, Floats f, Op op) {
     Formula formula = formula_begin(f, op == OP_Determinant ? FORMULA_ALGEBRAIC : FORMULA_SEALED);
     const Operand matrix = operand_of(wave, &formula, 0);
-    Minors minors = {formula.steps, &matrix, wave_operand_type(wave, 0)->count, {{0}}};
+    Minors minors = {formula.steps, &matrix, wave_operand_type(wave, 0)->count, {{}}};
     const uint32_t all = (1U << minors.size) - 1;
     if (op == OP_Determinant)
         wave->machine->results[0] = minor(&minors, all, all);

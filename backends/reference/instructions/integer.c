@@ -8,15 +8,12 @@
         const uint64_t width = job.width;                                                          \
         Lanes trapped = 0;                                                                         \
         FOR_EXTENT (lane, job.extent) {                                                            \
-            __attribute__((unused)) const uint64_t a = job.operands[0][lane],                      \
-                                                   b = job.operands[1][lane],                      \
-                                                   c = job.operands[2][lane],                      \
-                                                   d = job.operands[3][lane];                      \
-            __attribute__((unused)) const int64_t sa = as_signed(a, width),                        \
-                                                  sb = as_signed(b, width),                        \
-                                                  sc = as_signed(c, width);                        \
+            [[maybe_unused]] const uint64_t a = job.operands[0][lane], b = job.operands[1][lane],  \
+                                            c = job.operands[2][lane], d = job.operands[3][lane];  \
+            [[maybe_unused]] const int64_t sa = as_signed(a, width), sb = as_signed(b, width),     \
+                                           sc = as_signed(c, width);                               \
             const uint64_t reason = (trap);                                                        \
-            job.results[lane] = (uint64_t)(expression)&job.mask;                                   \
+            job.results[lane] = (uint64_t)(expression) & job.mask;                                 \
             if (!__builtin_constant_p(reason))                                                     \
                 job.traps[lane] = reason;                                                          \
             trapped |= lanes_if(reason != REASON_NONE, lane);                                      \
@@ -100,7 +97,7 @@ KERNEL(carry, a + b < a || (a + b) > field_mask(width))
 KERNEL(unsigned_product_high, (unsigned __int128)a *b >> width)
 KERNEL(signed_product_high, (__int128)sa *sb >> width)
 KERNEL(absolute, sa < 0 ? -a : a)
-KERNEL(sign, sa<0 ? UINT64_MAX : sa> 0)
+KERNEL(sign, sa < 0 ? UINT64_MAX : sa > 0)
 KERNEL(signed_minimum, MIN(sa, sb))
 KERNEL(signed_maximum, MAX(sa, sb))
 KERNEL(unsigned_minimum, MIN(a, b))
@@ -333,7 +330,7 @@ static Column *apply_to_component(Wave *wave, const Action *action, Op op, Scala
                                   uint32_t component) {
     const uint32_t flags = wave->program->module->ids[action->instruction->result].flags;
     IntegerOperation operation = {
-        &rules[op], op, result, {0}, flags & (ID_NO_SIGNED_WRAP | ID_NO_UNSIGNED_WRAP)};
+        &rules[op], op, result, {}, flags & (ID_NO_SIGNED_WRAP | ID_NO_UNSIGNED_WRAP)};
     Column *operands[INTEGER_MAX_OPERANDS];
     for (uint32_t i = 0; i < operation.rule->arity; i++) {
         operands[i] = wave_component(wave, i, component);

@@ -11,7 +11,7 @@ static Vector read_vector(const Wave *wave, uint32_t operand, bool is_signed, ui
     const Type *const type = wave_operand_type(wave, operand);
     const bool is_packed = type->kind == TYPE_SCALAR;
     const Scalar scalar = is_packed ? SCALAR_U8 : type->scalar;
-    Vector vector = {0};
+    Vector vector = {};
     for (uint32_t i = 0; i < (is_packed ? 4 : type->count); i++) {
         const Value value = column_get(wave_component(wave, operand, i), lane);
         const uint64_t bits =

@@ -159,7 +159,7 @@ static Column *pointer_difference(Wave *wave) {
     Column *const elements =
         on_addresses(wave, OP_SDiv, SCALAR_U64, bytes,
                      column_of(wave->pool, SCALAR_U64, value_of_bits(stride, 0)));
-    return on_addresses(wave, OP_SConvert, wave_result_type(wave)->scalar, elements, NULL);
+    return on_addresses(wave, OP_SConvert, wave_result_type(wave)->scalar, elements, nullptr);
 }
 
 static Column *pointer_result(Wave *wave, Op op) {

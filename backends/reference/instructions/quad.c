@@ -43,8 +43,8 @@ void interpret_derivative(Wave *wave, const Action *action) {
     const bool has_y = op != OP_DPdx && op != OP_DPdxFine && op != OP_DPdxCoarse;
     for (uint32_t i = 0; i < wave_result_count(wave); i++) {
         Column *const p = wave_operand(wave, 0)[i];
-        Column *const x = has_x ? quad_difference(wave, f, p, AXIS_X, fine) : NULL;
-        Column *const y = has_y ? quad_difference(wave, f, p, AXIS_Y, fine) : NULL;
+        Column *const x = has_x ? quad_difference(wave, f, p, AXIS_X, fine) : nullptr;
+        Column *const y = has_y ? quad_difference(wave, f, p, AXIS_Y, fine) : nullptr;
         wave->machine->results[i] =
             x && y ? reals_add(f, reals_unary(f, OP_FAbs, x), reals_unary(f, OP_FAbs, y))
             : x    ? x

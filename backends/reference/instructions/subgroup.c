@@ -46,7 +46,7 @@ static void exchange(Wave *wave, Op op, Column **results) {
     Pool *const pool = wave->pool;
     const Column *const operand =
         *wave_operand(wave, op == OP_GroupNonUniformBroadcastFirst ? 0 : 2);
-    uint8_t sources[WAVE_LANES] = {0};
+    uint8_t sources[WAVE_LANES] = {};
     Lanes missing = 0;
     FOR_LANES (lane, wave->active) {
         const uint64_t bits = operand->nominal.bits[lane];
@@ -135,7 +135,7 @@ static Column *reduce(const Reduction *reduction, Column *x, SpvGroupOperation h
         column_of(pool, reduction->scalar, identity_of(reduction->op, reduction->scalar));
     Lanes begun = 0;
     for (uint32_t member = 0; member < cluster; member++) {
-        uint8_t sources[WAVE_LANES] = {0};
+        uint8_t sources[WAVE_LANES] = {};
         Lanes takers = 0;
         FOR_LANES (lane, wave->active) {
             const uint64_t source = lane / cluster * cluster + member;
@@ -163,7 +163,7 @@ static Column *reduce_floats(Reduction reduction, Column *x, SpvGroupOperation h
     reduction.f = formula.steps;
     x = formula_operand(&formula, x);
     formula.inexact = formula.inexact & reduction.wave->active ? ALL_LANES : 0;
-    return formula_end(&formula, reduce(&reduction, x, how, cluster), NULL, REASON_TEXTBOOK);
+    return formula_end(&formula, reduce(&reduction, x, how, cluster), nullptr, REASON_TEXTBOOK);
 }
 
 static void arithmetic(Wave *wave, const Action *action, Column **results) {
@@ -187,13 +187,13 @@ static void arithmetic(Wave *wave, const Action *action, Column **results) {
 }
 
 static Column *vote(Wave *wave, Op op, Column *predicate) {
-    const Reduction reduction = {wave, op, SCALAR_BOOL, {0}};
+    const Reduction reduction = {wave, op, SCALAR_BOOL, {}};
     return reduce(&reduction, predicate, SpvGroupOperationReduce, subgroup_size(wave));
 }
 
 static Column *all_equal(Wave *wave, const Action *action) {
     const Scalar scalar = wave_operand_type(wave, 1)->scalar;
-    uint8_t firsts[WAVE_LANES] = {0};
+    uint8_t firsts[WAVE_LANES] = {};
     FOR_LANES (lane, wave->active)
         firsts[lane] = (uint8_t)lanes_first(wave->active & subgroup_of(wave, lane));
     Column *same = column_of(wave->pool, SCALAR_BOOL, value_of_bits(1, 0));

@@ -80,7 +80,7 @@ void wave_run_action(Wave *wave, const Action *action) {
     pool_sweep(wave->pool);
     for (Id id = action->releases; id; id = values[id].next_release)
         for (uint32_t i = 0; i < values[id].count; i++)
-            column_assign(wave->pool, &wave->slots[values[id].slot + i], NULL);
+            column_assign(wave->pool, &wave->slots[values[id].slot + i], nullptr);
 }
 
 void wave_fault(Wave *wave, Lanes lanes, Reason reason, bool certain) {

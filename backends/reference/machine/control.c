@@ -90,7 +90,7 @@ static void branch_by_switch(Wave *wave, const Segment *segment) {
     const Scalar scalar = wave_operand_type(wave, 0)->scalar;
     const Lanes undecided = undecided_lanes(wave, selector);
     const uint32_t count = instruction_target_count(module, segment->end);
-    uint64_t cases_in_range[WAVE_LANES] = {0};
+    uint64_t cases_in_range[WAVE_LANES] = {};
     Lanes unmatched = wave->active;
     Lanes sent = 0;
     for (uint32_t i = 1; i <= count && (unmatched || undecided); i++) {
@@ -260,7 +260,7 @@ static void run_segment(Wave *wave, uint32_t index) {
         machine->prediction
             ->blocks_run[machine->step->shader][segment->block - module->blocks.items] = true;
         if (wave->occurrences)
-            wave_trace(wave, &module->instructions[segment->block->first], NULL);
+            wave_trace(wave, &module->instructions[segment->block->first], nullptr);
     }
     const Action *const actions = &program->actions.items[segment->first_action];
     for (uint32_t i = 0; i < segment->action_count; i++)

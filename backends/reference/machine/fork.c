@@ -39,10 +39,10 @@ void wave_restore_state(Wave *wave, Waiting *waiting) {
     for (uint32_t i = 0; i < wave->program->state_count; i++) {
         if (waiting->state[i])
             column_blend(wave->pool, &wave->slots[i], waiting->state[i], waiting->saved);
-        column_assign(wave->pool, &waiting->state[i], NULL);
+        column_assign(wave->pool, &waiting->state[i], nullptr);
     }
     LIST_PUSH(wave->machine->arena, &wave->machine->spare_states, waiting->state);
-    waiting->state = NULL;
+    waiting->state = nullptr;
     waiting->saved = 0;
 }
 

@@ -9,7 +9,7 @@
 // A pointer to shared memory is the number of a region, times 2^32, plus a byte offset. Region
 // r + 1 is the whole of resource r, so a device address or the place of a texel is such a pointer.
 typedef struct {
-    Storage *storage; // NULL if nothing is there
+    Storage *storage; // null if nothing is there
     uint32_t base, size;
     // A wave may hold several small workgroups, whose variables are this far apart. Otherwise 0.
     uint32_t workgroup_stride;
@@ -67,7 +67,7 @@ typedef struct {
     Lanes lanes;
     Lanes real;     // those whose nominal values brought them here
     Lanes saved;    // those that have another copy elsewhere, and so keep their state here
-    Column **state; // Program.state_count slots, or NULL
+    Column **state; // Program.state_count slots, or null
 } Waiting;
 
 typedef enum { FENCE_BUFFERS, FENCE_WORKGROUP_MEMORY, FENCE_COUNT } Fence;

@@ -49,14 +49,14 @@ static const FloatRules *rules_of(const Decoder *decoder, const Instruction *ins
     const Module *const module = decoder->module;
     const Family family = operations[instruction->op].family;
     if (family <= FAMILY_COMPOSITE || family == FAMILY_INTEGER || family == FAMILY_BITS)
-        return NULL;
-    const Type *type = instruction->type ? module->ids[instruction->type].type : NULL;
+        return nullptr;
+    const Type *type = instruction->type ? module->ids[instruction->type].type : nullptr;
     const uint32_t operand = family == FAMILY_SUBGROUP ? 1 : 0;
     if (!is_of_floats(type) && operand < instruction->operand_count &&
         instruction_operand_is_id(module, instruction, operand))
         type = module->ids[instruction->operands[operand]].type;
     if (!is_of_floats(type))
-        return NULL;
+        return nullptr;
     FloatEnvironment environment =
         float_environment(module, decoder->program->entry, instruction, type->scalar);
     environment.relaxed &= decoder->relaxed_flag != 0;
@@ -188,7 +188,7 @@ static uint32_t segment_of_label(const Decoder *decoder, Id label) {
 
 static void mark_loops(const Decoder *decoder, uint32_t first_segment) {
     const Program *const program = decoder->program;
-    LIST(uint32_t) ends = {0};
+    LIST(uint32_t) ends = {};
     for (uint32_t i = first_segment; i < program->segments.count; i++) {
         Segment *const segment = &program->segments.items[i];
         while (ends.count && ends.items[ends.count - 1] <= i)
@@ -214,7 +214,7 @@ static void add_function(Decoder *decoder, const Function *function) {
         add_block(decoder, &module->blocks.items[order[i]]);
     mark_loops(decoder, first_segment);
     program->function_ends[index] = program->segments.count;
-    begin_segment(decoder, NULL, index, false);
+    begin_segment(decoder, nullptr, index, false);
     end_segment(decoder, &module->instructions[function->last]);
 }
 
@@ -361,8 +361,8 @@ const Program *program_decode(Pool *pool, const Module *module, const EntryPoint
                          .has_relaxed_members = !ignore_relaxed && has_relaxed_members(module)};
     for (uint32_t i = 0; i < COUNT_OF(program->moves); i++)
         program->moves[i] =
-            float_rules(pool, float_environment(module, entry, NULL, SCALAR_F16 + i));
-    Decoder decoder = {pool, arena, module, program, ignore_relaxed ? 0 : ID_RELAXED, {0}};
+            float_rules(pool, float_environment(module, entry, nullptr, SCALAR_F16 + i));
+    Decoder decoder = {pool, arena, module, program, ignore_relaxed ? 0 : ID_RELAXED, {}};
     LIST_RESERVE(arena, &program->actions, module->instruction_count);
     LIST_RESERVE(arena, &decoder.defined, module->instruction_count);
 

@@ -11,7 +11,7 @@ typedef void Handler(Wave *wave, const Action *action);
 struct Action {
     Handler *run;
     const Instruction *instruction;
-    const FloatRules *rules; // for the floats that it gives, or else takes; NULL if there are none
+    const FloatRules *rules; // for the floats that it gives, or else takes; null if there are none
     uint32_t index;          // of the instruction in the module
     uint32_t releases;       // the first value that it is the last to use, or 0
     bool relaxed;            // what it gives, or stores, may be cut to 16 bits
@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     uint32_t first_action, action_count;
     const Instruction *end; // a terminator, a call, a barrier or OpFunctionEnd
-    const Block *block;     // NULL at a function's end
+    const Block *block;     // null at a function's end
     uint32_t function;
     uint32_t loop_end; // the merge segment of the innermost loop that it is in, or NONE
     bool starts_block;

@@ -92,7 +92,7 @@ void wave_load_inputs(Wave *wave) {
             load_input(wave, variable->layout, variable->record_offset,
                        !is_fragment || (module->ids[variable->id].flags & ID_FLAT), cells);
         else
-            interpret_variable(wave, NULL);
+            interpret_variable(wave, nullptr);
         pool_sweep(wave->pool);
     }
 }

@@ -80,7 +80,7 @@ static void bind(Machine *machine, Batch *batch) {
     const Program *const program = machine->program;
     const Case *const test_case = machine->test_case;
     machine->regions.count = 0;
-    add_region(machine, (Region){0});
+    add_region(machine, (Region){});
     for (uint32_t i = 0; i < test_case->resources.count; i++) {
         Storage *const storage = &machine->storages[i];
         storage->watched = program->writes_anywhere && i != machine->step->push_constants;
@@ -121,7 +121,7 @@ static void create_wave(Machine *machine, Wave *wave) {
 static void evaluate_constants(Wave *wave) {
     const Program *const program = wave->program;
     uint32_t **const occurrences = wave->occurrences;
-    wave->occurrences = NULL;
+    wave->occurrences = nullptr;
     wave->pool->active = wave->active = wave->real = lanes_below(wave->pool->extent);
     for (uint32_t i = 0; i < program->entry->variables.count; i++) {
         const Id id = program->entry->variables.items[i]->id;

@@ -32,20 +32,20 @@ Shadow *storage_shadow(Arena *arena, Storage *storage, uint32_t offset, bool nar
 
 // What is known of one byte and, for `run` bytes, of those after it.
 typedef struct {
-    const Shadow *shadow; // NULL if it was never written
+    const Shadow *shadow; // null if it was never written
     uint32_t start;       // of the scalar that it was written as part of
     uint32_t run;
 } Piece;
 
 INLINE Piece piece_at(const Storage *storage, uint32_t offset) {
-    const Shadow *const page = storage->pages ? storage->pages[offset / PAGE_BYTES] : NULL;
-    const Shadow *const word = page ? &page[offset / 4 % SHADOW_PAGE_WORDS] : NULL;
+    const Shadow *const page = storage->pages ? storage->pages[offset / PAGE_BYTES] : nullptr;
+    const Shadow *const word = page ? &page[offset / 4 % SHADOW_PAGE_WORDS] : nullptr;
     if (word && word->split) {
         const Shadow *const byte = &word->bytes[offset % 4];
-        return (Piece){byte->written ? byte : NULL, offset - byte->part, 1};
+        return (Piece){byte->written ? byte : nullptr, offset - byte->part, 1};
     }
     if (!word || !word->written)
-        return (Piece){NULL, offset, 4 - offset % 4};
+        return (Piece){nullptr, offset, 4 - offset % 4};
     return (Piece){word, offset - offset % 4 - word->part, 4 - offset % 4};
 }
 
@@ -120,7 +120,7 @@ void storage_forget(Storage *storage) {
             if (word->split)
                 memset(word->bytes, 0, 4 * sizeof(Shadow));
             else
-                *word = (Shadow){0};
+                *word = (Shadow){};
         }
     }
 }
@@ -160,7 +160,7 @@ void storage_copy(Arena *arena, Storage *target, uint32_t target_offset, const S
 }
 
 Cells storage_cells(Arena *arena, const Storage *storage) {
-    Cells cells = {0};
+    Cells cells = {};
     LIST_RESERVE(arena, &cells, storage->scalars);
     for (uint32_t offset = 0; storage->pages && offset < storage->size;) {
         const Piece piece = piece_at(storage, offset);

@@ -53,7 +53,7 @@ enum { SHADOW_PAGE_WORDS = 64 };
 typedef struct {
     uint8_t *data;
     uint32_t size;
-    Shadow **pages;    // NULL until the first write, and so is each page
+    Shadow **pages;    // null until the first write, and so is each page
     uint32_t scalars;  // how many were written, at most
     bool watched;      // something in this step may write it, so reads are recorded too
     bool is_workgroup; // and so undefined until it is written
@@ -73,7 +73,7 @@ INLINE bool storage_is_narrow(uint32_t offset, uint32_t size) {
     for (uint32_t at = (offset), covers_ = 0; at < (offset) + (size); at += covers_)               \
         for (Shadow *shadow =                                                                      \
                  storage_shadow(arena, storage, at, storage_is_narrow(offset, size), &covers_);    \
-             shadow; shadow = NULL)
+             shadow; shadow = nullptr)
 
 // Who wrote a scalar.
 typedef struct {

@@ -36,7 +36,7 @@ void wave_trace(Wave *wave, const Instruction *instruction, Column **leaves) {
     Machine *const machine = wave->machine;
     const Module *const module = wave->program->module;
     Trace *const trace = &machine->prediction->trace;
-    const Type *const type = leaves ? module->ids[instruction->result].type : NULL;
+    const Type *const type = leaves ? module->ids[instruction->result].type : nullptr;
     const Lanes lanes = trace->truncated ? 0 : traced_lanes(wave);
     if (!lanes || (type && !is_made_of_scalars(type)))
         return;

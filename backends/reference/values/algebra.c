@@ -171,12 +171,11 @@ INLINE Cause ends_of(const FloatRules *r, Cause a, Cause b) {
         const FloatRules *const r = &own.rules;                                                    \
         const Arrays first = arrays_of(own.operands[0]), second = arrays_of(own.operands[1]);      \
         const Arrays to = arrays_of(own.result);                                                   \
-        const double least __attribute__((unused)) =                                               \
-            first.column == second.column ? 0 : -INFINITY;                                         \
+        const double least [[maybe_unused]] = first.column == second.column ? 0 : -INFINITY;       \
         FOR_EXTENT (lane, own.extent) {                                                            \
             const Expression a =                                                                   \
                 with_terms(real_operand(r, first.column, first.bounds, lane), first, lane);        \
-            const Expression b __attribute__((unused)) =                                           \
+            const Expression b [[maybe_unused]] =                                                  \
                 with_terms(real_operand(r, second.column, second.bounds, lane), second, lane);     \
             Expression e = expression;                                                             \
             e.x.cause |= ends_of(r, first.bounds->cause[lane], second.bounds->cause[lane]);        \
@@ -231,7 +230,7 @@ Column *reals_settle_pending(Pool *pool, Column *column) {
     const Cause user = pool->here;
     pool->here = cause_at(column->origin);
     const Floats f = {pool, r};
-    const RealJob job = reals_job(f, column, NULL, NULL);
+    const RealJob job = reals_job(f, column, nullptr, nullptr);
     settle_lanes(&job, how);
     Column *const result = reals_finish(
         f, job.result, evaluation == EVALUATE_FORMULA ? RESULT_BOUNDED : RESULT_ROUNDED);
@@ -278,7 +277,7 @@ static Column *as_expression(Floats f, Column *column) {
 }
 
 static Column *combine(Floats f, RealKernel *kernel, const Column *a, const Column *b) {
-    const RealJob job = reals_job(f, a, b, NULL);
+    const RealJob job = reals_job(f, a, b, nullptr);
     Column *const result = job.result;
     column_add_terms(f.pool, result);
     kernel(&job);
@@ -306,12 +305,12 @@ Column *reals_multiply(Floats f, Column *a, Column *b) {
 
 Column *reals_divide(Floats f, Column *a, Column *b) {
     if (f.rules->environment.evaluation == EVALUATE_AS_WRITTEN)
-        return reals_apply(f, quotient_kernel, RESULT_BOUNDED, a, b, NULL);
+        return reals_apply(f, quotient_kernel, RESULT_BOUNDED, a, b, nullptr);
     return combine(f, free_quotient_kernel, as_expression(f, a), as_leaf(f, b));
 }
 
 Column *reals_negate(Floats f, Column *a) {
     if (continues(f, a))
-        return combine(f, free_negation_kernel, as_expression(f, a), NULL);
-    return reals_apply(f, negation_kernel, RESULT_BOUNDED, a, NULL, NULL);
+        return combine(f, free_negation_kernel, as_expression(f, a), nullptr);
+    return reals_apply(f, negation_kernel, RESULT_BOUNDED, a, nullptr, nullptr);
 }

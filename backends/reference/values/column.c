@@ -25,13 +25,13 @@ Column *column_new(Pool *pool, Scalar scalar) {
         pool->unused = column->view;
     } else {
         column = pool_take(pool, sizeof *column);
-        column->bounds = NULL;
-        column->terms = NULL;
+        column->bounds = nullptr;
+        column->terms = nullptr;
     }
     pool->work++;
     column->inexact = column->pending = 0;
-    column->rules = NULL;
-    column->view = NULL;
+    column->rules = nullptr;
+    column->view = nullptr;
     column->references = 1;
     column->scalar = (uint8_t)scalar;
     column->vetted = 0;
@@ -165,7 +165,7 @@ Column *column_permute(Pool *pool, Column *column, const uint8_t sources[WAVE_LA
 
 static void forget_what_was_derived(Pool *pool, Column *column) {
     if (column->view)
-        column_assign(pool, &column->view, NULL);
+        column_assign(pool, &column->view, nullptr);
     column->vetted = 0;
     column->leaf_terms = column->uniform = false;
 }

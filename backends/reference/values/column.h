@@ -81,7 +81,7 @@ INLINE void pool_hold(Pool *pool, Column *column) {
     LIST_PUSH(pool->arena, &pool->temporaries, column);
 }
 
-// A slot is any place that holds a reference. `column` may be NULL.
+// A slot is any place that holds a reference. `column` may be null.
 INLINE void column_assign(Pool *pool, Column **slot, Column *column) {
     if (column)
         column->references++;

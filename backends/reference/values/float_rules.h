@@ -53,6 +53,6 @@ struct FloatRules {
 
 // Equal environments give the same pointer.
 const FloatRules *float_rules(Pool *pool, FloatEnvironment environment);
-// For the floats of type `scalar` that an instruction takes or gives; NULL is a load or a store.
+// For the floats of type `scalar` that an instruction takes or gives; null is a load or a store.
 FloatEnvironment float_environment(const Module *module, const EntryPoint *entry,
                                    const Instruction *instruction, Scalar scalar);

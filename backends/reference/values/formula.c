@@ -48,7 +48,7 @@ Column *formula_end(const Formula *formula, Column *result, const Column *truth,
     const Floats f = formula->whole;
     if (formula->is_open) // the error that settling adds is the same on both sides
         return result;
-    const RealJob job = reals_job(f, reals_vet(formula->steps, result), truth, NULL);
+    const RealJob job = reals_job(f, reals_vet(formula->steps, result), truth, nullptr);
     mirror(&job, formula->inexact, CAUSE(ALLOWED_RANGE, reason) | CAUSE_OWN | f.pool->here);
     return reals_finish(f, job.result, RESULT_BOUNDED);
 }

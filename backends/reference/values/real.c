@@ -206,7 +206,7 @@ RealJob reals_job(Floats f, const Column *a, const Column *b, const Column *c) {
 Column *reals_apply(Floats f, RealKernel *kernel, ResultKind kind, Column *a, Column *b,
                     Column *c) {
     const RealJob job =
-        reals_job(f, reals_vet(f, a), b ? reals_vet(f, b) : NULL, c ? reals_vet(f, c) : NULL);
+        reals_job(f, reals_vet(f, a), b ? reals_vet(f, b) : nullptr, c ? reals_vet(f, c) : nullptr);
     kernel(&job);
     return finish(f.pool, &job.rules, job.result, kind);
 }

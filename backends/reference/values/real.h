@@ -172,10 +172,10 @@ typedef void RealKernel(const RealJob *job);
                             *const thirds = third->bounds;                                         \
         Bounds *const results = own.result->bounds;                                                \
         FOR_EXTENT (lane, own.extent) {                                                            \
-            const Real kept __attribute__((unused)) = real_load(first, firsts, lane);              \
-            const Real a __attribute__((unused)) = real_operand(r, first, firsts, lane);           \
-            const Real b __attribute__((unused)) = real_operand(r, second, seconds, lane);         \
-            const Real c __attribute__((unused)) = real_operand(r, third, thirds, lane);           \
+            const Real kept [[maybe_unused]] = real_load(first, firsts, lane);                     \
+            const Real a [[maybe_unused]] = real_operand(r, first, firsts, lane);                  \
+            const Real b [[maybe_unused]] = real_operand(r, second, seconds, lane);                \
+            const Real c [[maybe_unused]] = real_operand(r, third, thirds, lane);                  \
             real_store(own.result, results, lane, expression);                                     \
         }                                                                                          \
     }
@@ -185,7 +185,7 @@ typedef enum {
     RESULT_BOUNDED, // its range is final
 } ResultKind;
 
-// `b` and `c` may be NULL.
+// `b` and `c` may be null.
 Column *reals_apply(Floats f, RealKernel *kernel, ResultKind kind, Column *a, Column *b, Column *c);
 // An operand as an instruction may see it: settled, perhaps flushed or truncated, and poison if it
 // is a NaN or an infinity that need not be kept. Its bounds are valid in every lane.
@@ -226,5 +226,5 @@ typedef enum { FORMULA_SEALED, FORMULA_ALGEBRAIC } FormulaKind;
 
 Formula formula_begin(Floats f, FormulaKind kind);
 Column *formula_operand(Formula *formula, Column *operand);
-// `truth`, unless NULL, holds the infinitely precise result, which becomes the nominal one.
+// `truth`, unless null, holds the infinitely precise result, which becomes the nominal one.
 Column *formula_end(const Formula *formula, Column *result, const Column *truth, Reason reason);

@@ -171,7 +171,7 @@ static Scalar common_field(const Value *parts, uint32_t count, Scalar part) {
 
 Value word_concatenate(const Value *parts, uint32_t count, Scalar part, Cause here) {
     const Scalar field = common_field(parts, count, part);
-    Value word = {0};
+    Value word = {};
     Cause own = CAUSE_OWN;
     Cause worst = 0;
     uint32_t unbounded = 0;

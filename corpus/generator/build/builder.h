@@ -167,7 +167,7 @@ Scalar gen_word_scalar(Builder *builder); // a 32-bit integer
 uint32_t gen_component_count(Builder *builder);
 const Shape *gen_plain_shape(Builder *builder);
 const Shape *gen_shape(Builder *builder);
-const Shape *gen_aggregate_shape(Builder *builder); // NULL if the program has none
+const Shape *gen_aggregate_shape(Builder *builder); // null if the program has none
 
 // nodes.c: these make no choices, and work out facts.
 Node *make_node(Builder *builder, NodeKind kind, const Shape *shape, const Node *const *operands,
@@ -207,7 +207,7 @@ bool symbol_is_untouched_in_loop(const Builder *builder, const Symbol *symbol);
 Fact place_want(Builder *builder, const Node *place);
 void place_note_write(Builder *builder, const Node *place, const Fact *fact);
 void symbol_note_accumulation(Builder *builder, Symbol *symbol, const Fact *fact);
-// These give NULL if there is none. `shape` may be NULL for any.
+// These give null if there is none. `shape` may be null for any.
 Symbol *gen_writable_symbol(Builder *builder, const Shape *shape);
 const Node *gen_variable_read(Builder *builder, const Shape *shape, const Fact *want);
 const Node *gen_place(Builder *builder, Symbol *symbol);
@@ -222,7 +222,7 @@ Symbol *builtin_symbol(Builder *builder, SpvBuiltIn builtin);
 const Node *gen_input(Builder *builder, const Shape *shape, const Fact *want);
 const Node *gen_lane_input(Builder *builder, const Shape *shape, Fact fact);
 const Node *gen_stage_input(Builder *builder, const Shape *shape, Fact fact,
-                            Interpolation interpolation); // NULL if there is no room
+                            Interpolation interpolation); // null if there is no room
 Scalar gen_storage_only_scalar(Builder *builder, Scalar like);
 const Node *make_lane_index(Builder *builder);
 
@@ -242,12 +242,12 @@ const Node *gen_leaf(Builder *builder, const Shape *shape, const Fact *want);
 const Node *gen_condition(Builder *builder);
 uint32_t gen_depth(Builder *builder);
 
-// These make one kind of expression, of the wanted grade but of any range; or else give NULL.
+// These make one kind of expression, of the wanted grade but of any range; or else give null.
 // operations.c
 void gen_menus(Builder *builder);
 const Node *gen_operation(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
 const Node *gen_application(Builder *builder, Op op, const Shape *shape, const Fact *want,
-                            const Node *first, uint32_t depth); // `first` may be NULL
+                            const Node *first, uint32_t depth); // `first` may be null
 const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
 const Node *gen_tamed(Builder *builder, Op op, const Shape *shape, const Fact *want,
                       const Node *const *operands, uint32_t count);
@@ -269,7 +269,7 @@ const Node *gen_reinterpretation(Builder *builder, const Shape *shape, const Fac
                                  uint32_t depth);
 void gen_split(Builder *builder);
 void gen_extreme_result(Builder *builder);
-// routines.c:  `shape` is NULL for a call with no result.
+// routines.c:  `shape` is null for a call with no result.
 const Node *gen_call(Builder *builder, const Shape *shape, const Fact *want, bool with_effects);
 void gen_return(Builder *builder);
 void gen_private(Builder *builder);

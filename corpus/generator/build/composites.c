@@ -57,7 +57,7 @@ const Node *gen_extraction(Builder *builder, const Shape *shape, const Fact *wan
     const uint32_t count = 2 + pick(builder, 3);
     if (!shape_is_plain(shape) || habit_chance(builder, HABIT_ARRAYS, 20)) {
         if (shape->leaf_count > 8)
-            return NULL;
+            return nullptr;
         return gen_element(builder,
                            gen_expression(builder, shape_array(shapes, shape, count), want, depth));
     }
@@ -90,7 +90,7 @@ static const Node *gen_regular_matrix(Builder *builder, const Shape *shape) {
 static const Node *gen_product(Builder *builder, Op op, const Shape *shape, const Shape *left,
                                const Shape *right, const Fact *want, uint32_t depth) {
     if (!may_use(builder, op))
-        return NULL;
+        return nullptr;
     Fact small = fact_standard(shape->scalar);
     small.grade = MIN(want->grade, GRADE_FINE);
     const Node *first = gen_expression(builder, left, &small, pick(builder, depth + 1));
@@ -136,7 +136,7 @@ const Node *gen_matrix_operation(Builder *builder, const Shape *shape, const Fac
         return gen_matrix_result(builder, shape, want, side, depth);
     if (shape->kind == TYPE_SCALAR) {
         if (want->grade != GRADE_COARSE || !may_use(builder, OP_Determinant))
-            return NULL;
+            return nullptr;
         const Node *matrix =
             gen_in_range(builder, shape_matrix(shapes, scalar, side, side), -4, 4, 0);
         return make_operation(builder, OP_Determinant, shape, NODES(matrix));

@@ -9,7 +9,7 @@ static uint32_t gen_selection_control(Builder *builder) {
 
 // A construct needs variables to write, or it would have no effect.
 void gen_something_to_write(Builder *builder) {
-    if (chance(builder, 15) || !gen_writable_symbol(builder, NULL))
+    if (chance(builder, 15) || !gen_writable_symbol(builder, nullptr))
         gen_variable(builder);
 }
 
@@ -32,7 +32,7 @@ void gen_jump(Builder *builder) {
     if (kind == 2)
         gen_return(builder);
     else
-        add_statement(builder, kind == 0 ? STATEMENT_BREAK : STATEMENT_CONTINUE, NULL)
+        add_statement(builder, kind == 0 ? STATEMENT_BREAK : STATEMENT_CONTINUE, nullptr)
             ->leaves_loop = chance(builder, 50) && at->can_continue && !builder->options->glsl;
 }
 
@@ -120,7 +120,7 @@ void gen_switch(Builder *builder) {
         const bool falls_through = chance(builder, 25) && i + 1 < count;
         if (!statements_end_in_jump(&clause.body) && !falls_through) {
             builder->frame->at.block = &clause.body;
-            add_statement(builder, STATEMENT_BREAK, NULL);
+            add_statement(builder, STATEMENT_BREAK, nullptr);
         }
         LIST_PUSH(builder->arena, &statement->clauses, clause);
         builder->size += 2;

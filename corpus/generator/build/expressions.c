@@ -20,14 +20,14 @@ static const Node *gen_converted_variable(Builder *builder, const Shape *shape) 
             value = gen_fitted(builder, value, &small);
         return make_conversion(builder, value, shape->scalar);
     }
-    return NULL;
+    return nullptr;
 }
 
 const Node *gen_leaf(Builder *builder, const Shape *shape, const Fact *want) {
     const uint32_t way = pick(builder, 20);
-    const Node *leaf = NULL;
+    const Node *leaf = nullptr;
     if (way > 0 && builder->level_limit > LEVEL_LITERAL) {
-        leaf = way > 4 ? gen_variable_read(builder, shape, want) : NULL;
+        leaf = way > 4 ? gen_variable_read(builder, shape, want) : nullptr;
         if (!leaf && way > 11 && shape_is_plain(shape))
             leaf = gen_converted_variable(builder, shape);
         leaf = leaf ? leaf : gen_input(builder, shape, want);
@@ -47,7 +47,7 @@ static const Node *gen_repeat(Builder *builder, const Shape *shape, const Fact *
             return node;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 // An operand that only some lanes may evaluate.
@@ -174,7 +174,7 @@ static const Node *gen_compound(Builder *builder, const Shape *shape, const Fact
     case WAY_LITERAL: return gen_early(builder, shape, want, depth, LEVEL_LITERAL);
     case WAY_SPECIALISED: return gen_early(builder, shape, want, depth, LEVEL_SPECIALISED);
     case WAY_UNIFORM: return gen_early(builder, shape, want, depth, LEVEL_UNIFORM);
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -183,7 +183,7 @@ const Node *gen_expression(Builder *builder, const Shape *shape, const Fact *wan
     const uint32_t span = chooser_open_span(builder->chooser);
     const bool may_nest = depth > 0 && builder->nesting < MAX_NESTING;
     builder->nesting++;
-    const Node *node = may_nest ? gen_compound(builder, shape, want, depth - 1) : NULL;
+    const Node *node = may_nest ? gen_compound(builder, shape, want, depth - 1) : nullptr;
     if (node && node->is_stable && !node->is_constant && node->size <= MAX_REPEATED_SIZE)
         LIST_PUSH(builder->arena, &builder->frame->recent, node);
     if (!node)
@@ -215,16 +215,16 @@ static const Node *gen_effect(Builder *builder, const Shape *shape, const Fact *
         return gen_ternary(builder, shape, want, depth, true);
     if (way == 1 && has_habit(builder, HABIT_CALLS))
         return gen_call(builder, shape, want, true);
-    Symbol *symbol = shape_is_plain(shape) ? gen_writable_symbol(builder, shape) : NULL;
+    Symbol *symbol = shape_is_plain(shape) ? gen_writable_symbol(builder, shape) : nullptr;
     if (!symbol || symbol->fact.grade > want->grade)
-        return NULL;
+        return nullptr;
     return gen_assignment(builder, symbol, true, depth);
 }
 
 const Node *gen_sequenced(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth) {
     const bool has_effect = habit_chance(builder, HABIT_SIDE_EFFECTS, 22) && depth > 0 &&
                             builder->level_limit == LEVEL_VARYING;
-    const Node *node = has_effect ? gen_effect(builder, shape, want, depth - 1) : NULL;
+    const Node *node = has_effect ? gen_effect(builder, shape, want, depth - 1) : nullptr;
     return node ? gen_fitted(builder, node, want) : gen_expression(builder, shape, want, depth);
 }
 

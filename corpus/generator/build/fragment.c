@@ -34,7 +34,7 @@ void gen_derivative(Builder *builder) {
     builder->relaxed = false;
     const Fact want = fact_standard(SCALAR_F32);
     const Node *operand =
-        chance(builder, is_fine ? 10 : 50) ? gen_interpolated(builder, shape) : NULL;
+        chance(builder, is_fine ? 10 : 50) ? gen_interpolated(builder, shape) : nullptr;
     if (operand)
         LIST_PUSH(builder->arena, &builder->inputs, operand->symbol);
     else
@@ -73,7 +73,7 @@ void gen_kill(Builder *builder) {
     const Position outer = frame->at;
     Statement *branch = gen_selection(builder, STATEMENT_IF, gen_rare_condition(builder));
     frame->at.block = &branch->body;
-    add_statement(builder, STATEMENT_INSTRUCTION, NULL)->op = op;
+    add_statement(builder, STATEMENT_INSTRUCTION, nullptr)->op = op;
     op_set_add(&builder->program->ops, op);
     frame->at = outer;
     frame->lanes_lost |= ends;
@@ -81,7 +81,7 @@ void gen_kill(Builder *builder) {
     if (ends || !chance(builder, 50))
         return;
     Node *is_helper =
-        make_operation(builder, OP_IsHelperInvocationEXT, branch->value->shape, NULL, 0);
+        make_operation(builder, OP_IsHelperInvocationEXT, branch->value->shape, nullptr, 0);
     is_helper->level = LEVEL_VARYING;
     symbol_declare(builder, is_helper->shape, is_helper, false);
 }

@@ -30,7 +30,7 @@ static const Node *make_equality(Builder *builder, const Node *first, const Node
             builder, op, vector_of(builder, SCALAR_BOOL, shape->count), NODES(first, second));
         return shape->count == 1 ? equal : make_operation(builder, OP_All, truth, NODES(equal));
     }
-    const Node *all = NULL;
+    const Node *all = nullptr;
     for (uint32_t i = 0; i < shape->count; i++) {
         const Node *equal =
             make_equality(builder, make_child(builder, first, i), make_child(builder, second, i));
@@ -42,7 +42,7 @@ static const Node *make_equality(Builder *builder, const Node *first, const Node
 static const Node *gen_whole_equality(Builder *builder) {
     const Shape *shape = gen_shape(builder);
     if (shape->leaf_count > 8)
-        return NULL;
+        return nullptr;
     const Node *first = gen_small(builder, shape);
     const Node *second = chance(builder, 30) ? first : gen_small(builder, shape);
     const Node *equal = make_equality(builder, first, second);
@@ -61,7 +61,7 @@ static const Node *gen_truth_of_number(Builder *builder, const Shape *shape) {
     return with_idiom(
         builder,
         make_operation(builder, op, shape, NODES(number, make_bits(builder, number->shape, 0))),
-        NULL, NODES(number));
+        nullptr, NODES(number));
 }
 
 static const Node *gen_by_columns(Builder *builder, const Shape *shape) {
@@ -104,7 +104,7 @@ static const Node *gen_matrix_from_one(Builder *builder, const Shape *shape) {
                     row == column && !resizes ? source : make_number(builder, cell, row == column);
         columns[column] = make_construct(builder, shape->element, cells, shape->element->count);
     }
-    return with_idiom(builder, make_construct(builder, shape, columns, shape->count), NULL,
+    return with_idiom(builder, make_construct(builder, shape, columns, shape->count), nullptr,
                       NODES(source));
 }
 
@@ -126,7 +126,7 @@ static const Node *gen_truncation(Builder *builder, const Shape *shape) {
     }
     return with_idiom(
         builder, shape->count == 1 ? parts[0] : make_construct(builder, shape, parts, shape->count),
-        NULL, NODES(source));
+        nullptr, NODES(source));
 }
 
 const Node *gen_idiom(Builder *builder, const Shape *shape, const Fact *want) {
@@ -139,10 +139,10 @@ const Node *gen_idiom(Builder *builder, const Shape *shape, const Fact *want) {
                                               : gen_truth_of_number(builder, shape);
     } else if (first_way) {
         const Node *truth = gen_exact(builder, vector_of(builder, SCALAR_BOOL, shape->count), 1);
-        node =
-            with_idiom(builder, make_conversion(builder, truth, shape->scalar), NULL, NODES(truth));
+        node = with_idiom(builder, make_conversion(builder, truth, shape->scalar), nullptr,
+                          NODES(truth));
     } else {
         node = gen_truncation(builder, shape);
     }
-    return node && node->fact.grade <= want->grade ? node : NULL;
+    return node && node->fact.grade <= want->grade ? node : nullptr;
 }

@@ -247,7 +247,8 @@ static void gen_image_write(Builder *builder, Texture *texture) {
         image->shape->scalar == SCALAR_F32 ? fact_grid(-8, 8, -2) : fact_range(0, 127);
     const Access access = {
         .operands = {image, texel, gen_expression(builder, image->shape, &want, 1)}, .count = 3};
-    add_statement(builder, STATEMENT_EVALUATE, make_access(builder, OP_ImageWrite, NULL, &access));
+    add_statement(builder, STATEMENT_EVALUATE,
+                  make_access(builder, OP_ImageWrite, nullptr, &access));
 }
 
 void gen_image_use(Builder *builder) {

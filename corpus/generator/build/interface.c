@@ -141,7 +141,7 @@ static const Node *gen_builtin_read(Builder *builder, const Shape *shape) {
     const Stage stage = builder->program->stage;
     const bool multiview = chance(builder, 20) && has_feature(builder, FEATURE_MULTIVIEW) &&
                            builder->program->version >= SPIRV_VERSION(1, 3);
-    const Node *value = NULL;
+    const Node *value = nullptr;
     if (stage == STAGE_COMPUTE && scalar_is_integer(shape->scalar))
         value = make_builtin(builder, CHOOSE_FROM(builder->chooser, in_compute));
     else if (scalar_is_integer(shape->scalar) && multiview)
@@ -158,7 +158,7 @@ static const Node *gen_builtin_read(Builder *builder, const Shape *shape) {
                                           : SpvBuiltInFrontFacing);
     return value
                ? make_conversion(builder, gen_resized(builder, value, shape->count), shape->scalar)
-               : NULL;
+               : nullptr;
 }
 
 // Small dyadic numbers for the most part, since every order of adding and multiplying those is
@@ -200,7 +200,7 @@ const Node *gen_lane_input(Builder *builder, const Shape *shape, Fact fact) {
 const Node *gen_stage_input(Builder *builder, const Shape *shape, Fact fact,
                             Interpolation interpolation) {
     if (builder->input_locations == MAX_INPUT_LOCATIONS)
-        return NULL;
+        return nullptr;
     Symbol *symbol = symbol_create(builder, HOME_INPUT, shape, 'i');
     symbol->position = builder->input_locations++;
     symbol->interpolation = interpolation;
@@ -214,7 +214,7 @@ static const Node *gen_uniform(Builder *builder, const Shape *shape, Fact fact) 
                         scalar_size(shape->scalar) >= 4 &&
                         buffers[BUFFER_PUSH_CONSTANTS].size + 64 <= MAX_PUSH_BYTES;
     if (buffers[BUFFER_UNIFORMS].size > MAX_UNIFORM_BYTES / 2)
-        return NULL;
+        return nullptr;
     Symbol *symbol =
         buffer_add_member(builder, pushed ? BUFFER_PUSH_CONSTANTS : BUFFER_UNIFORMS, shape);
     symbol->level = LEVEL_UNIFORM;
@@ -240,7 +240,7 @@ static const Node *gen_new_input(Builder *builder, const Shape *shape, const Fac
         return gen_specialisation_constant(builder, vector_of(builder, shape->scalar, 1), fact);
     if (habit_chance(builder, HABIT_UNIFORMS, 25) || builder->level_limit == LEVEL_UNIFORM)
         return gen_uniform(builder, shape, fact);
-    const Node *input = NULL;
+    const Node *input = nullptr;
     if (chance(builder, stage == STAGE_VERTEX ? 50 : 25) && stage != STAGE_COMPUTE &&
         shape_is_plain(shape) && scalar_width(shape->scalar) == 32)
         input = gen_stage_input(builder, shape, fact,
@@ -265,7 +265,7 @@ static const Node *gen_known_input(Builder *builder, const Shape *shape, const F
                   : symbol->fact.grade == GRADE_EXACT))
             return make_symbol(builder, symbol);
     }
-    return NULL;
+    return nullptr;
 }
 
 // A type that buffers may hold, but that nothing may compute with; or SCALAR_BOOL.
@@ -283,7 +283,7 @@ static const Node *gen_converted_input(Builder *builder, const Shape *shape, con
     if (shape->scalar == SCALAR_BOOL) {
         const Fact any = fact_any(SCALAR_BOOL, GRADE_EXACT);
         return gen_application(builder, chance(builder, 50) ? OP_FOrdLessThan : OP_SLessThan, shape,
-                               &any, NULL, 0);
+                               &any, nullptr, 0);
     }
     const Scalar word = scalar_is_float(shape->scalar)
                             ? SCALAR_F32
@@ -317,7 +317,7 @@ static const Node *gen_stored_input(Builder *builder, const Shape *shape, const 
 const Node *gen_input(Builder *builder, const Shape *shape, const Fact *want) {
     const bool plain = shape_is_plain(shape);
     const bool specialised = builder->level_limit == LEVEL_SPECIALISED;
-    const Node *input = NULL;
+    const Node *input = nullptr;
     if (habit_chance(builder, HABIT_BUILTINS, 12) && plain && builder->level_limit == LEVEL_VARYING)
         input = gen_builtin_read(builder, shape);
     // An input costs seven instructions that test little, so once there are enough a guard is
@@ -326,7 +326,7 @@ const Node *gen_input(Builder *builder, const Shape *shape, const Fact *want) {
     if (!input && !chance(builder, has_enough ? 4 : 40))
         input = gen_known_input(builder, shape, want);
     if (!input && !chance(builder, 20) && has_enough && plain)
-        input = gen_known_input(builder, shape, NULL);
+        input = gen_known_input(builder, shape, nullptr);
     if (!input && (specialised ? plain : !(shape->scalars & ~builder->stored_scalars)))
         input = gen_stored_input(builder, shape, want);
     if (!input && !specialised)

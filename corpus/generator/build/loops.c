@@ -159,7 +159,7 @@ void gen_loop(Builder *builder) {
     const Course course = gen_course(builder, together);
     const bool exact_start = !chance(builder, 12) || together;
     Symbol *counter = gen_counter(builder, &course, exact_start);
-    Statement *loop = add_statement(builder, STATEMENT_LOOP, NULL);
+    Statement *loop = add_statement(builder, STATEMENT_LOOP, nullptr);
     loop->symbol = counter;
     loop->control = gen_loop_control(builder);
     loop->tests_last = chance(builder, 20);

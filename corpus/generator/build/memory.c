@@ -55,7 +55,8 @@ static const Node *gen_atomic_on(Builder *builder, const Node *place, bool conte
         operands[count++] = gen_exact(builder, shape, pick(builder, 3));
     if (op == OP_AtomicCompareExchange)
         operands[count++] = gen_in_range(builder, shape, 0, 1, 0);
-    Node *node = make_operation(builder, op, op == OP_AtomicStore ? NULL : shape, operands, count);
+    Node *node =
+        make_operation(builder, op, op == OP_AtomicStore ? nullptr : shape, operands, count);
     node->level = LEVEL_VARYING;
     node->has_effects = true;
     node->is_stable = false;
@@ -88,8 +89,8 @@ void gen_atomic(Builder *builder) {
 
 static void add_barrier(Builder *builder) {
     if (chance(builder, 30))
-        add_statement(builder, STATEMENT_INSTRUCTION, NULL)->op = OP_MemoryBarrier;
-    add_statement(builder, STATEMENT_INSTRUCTION, NULL)->op = OP_ControlBarrier;
+        add_statement(builder, STATEMENT_INSTRUCTION, nullptr)->op = OP_MemoryBarrier;
+    add_statement(builder, STATEMENT_INSTRUCTION, nullptr)->op = OP_ControlBarrier;
     builder->size += 2;
 }
 

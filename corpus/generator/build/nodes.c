@@ -34,7 +34,7 @@ Node *make_node(Builder *builder, NodeKind kind, const Shape *shape, const Node 
 const Node *make_bits(Builder *builder, const Shape *shape, uint64_t bits) {
     if (shape->kind != TYPE_SCALAR)
         return make_construct(builder, shape, NODES(make_bits(builder, shape->element, bits)));
-    Node *node = make_node(builder, NODE_CONSTANT, shape, NULL, 0);
+    Node *node = make_node(builder, NODE_CONSTANT, shape, nullptr, 0);
     node->bits = bits & scalar_mask(shape->scalar);
     node->fact = fact_of_constant(shape->scalar, node->bits);
     node->is_constant = true;
@@ -48,7 +48,7 @@ const Node *make_number(Builder *builder, const Shape *shape, double value) {
 }
 
 Node *make_symbol(Builder *builder, Symbol *symbol) {
-    Node *node = make_node(builder, NODE_SYMBOL, symbol->shape, NULL, 0);
+    Node *node = make_node(builder, NODE_SYMBOL, symbol->shape, nullptr, 0);
     node->symbol = symbol;
     symbol->main_reads += in_main(builder);
     node->fact = symbol->fact;

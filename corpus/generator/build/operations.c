@@ -145,7 +145,7 @@ void gen_menus(Builder *builder) {
     const uint32_t kept_percent = CHOOSE_FROM(builder->chooser, kept_percents);
     Random random = {choose_bits(builder->chooser, 2)};
     Menu *menus[] = {&builder->float_menu, &builder->integer_menu, &builder->bool_menu};
-    uint32_t counts[COUNT_OF(menus)] = {0};
+    uint32_t counts[COUNT_OF(menus)] = {};
     for (Grade grade = 0; grade < GRADE_COUNT; grade++) {
         for (Op op = OP_ConvertFToU; op < OP_MatrixTimesScalar; op++) {
             const Rule *rule = &rules[op];
@@ -333,7 +333,7 @@ const Node *gen_tamed(Builder *builder, Op op, const Shape *shape, const Fact *w
         small.grade = tamed[widest]->fact.grade;
         tamed[widest] = gen_fitted(builder, tamed[widest], &small);
     }
-    return tamed[0]->shape == shape && is_acceptable(tamed[0], want) ? tamed[0] : NULL;
+    return tamed[0]->shape == shape && is_acceptable(tamed[0], want) ? tamed[0] : nullptr;
 }
 
 const Node *gen_relative(Builder *builder, const Node *value, const Shape *shape) {
@@ -341,7 +341,7 @@ const Node *gen_relative(Builder *builder, const Node *value, const Shape *shape
     while (value->kind == NODE_OPERATION && value->count && chance(builder, 55))
         value = value->operands[pick(builder, value->count)];
     if (value->shape != shape || value->size > MAX_SIZE || value->has_effects)
-        return NULL;
+        return nullptr;
     builder->size += value->size / 4;
     return value;
 }
@@ -378,7 +378,7 @@ static const Node *gen_operand(Builder *builder, const Operand *operand, uint32_
     const Node *relative =
         is_related
             ? gen_relative(builder, operand->earlier[pick(builder, operand->index)], operand->shape)
-            : NULL;
+            : nullptr;
     return relative ? gen_fitted(builder, relative, &operand->want)
                     : gen_expression(builder, operand->shape, &operand->want, depth);
 }
@@ -396,7 +396,7 @@ static const Node *gen_on_itself(Builder *builder, Op op, const Shape *shape, co
                                  const Fact *want, uint32_t depth) {
     const char *signature = operations[op].signature;
     if (signature[1] != signature[2] && signature[2] != 'k')
-        return NULL;
+        return nullptr;
     const Fact wanted = gen_operand_want(builder, op, 1, operand, shape, want->grade);
     const Node *value = gen_expression(builder, operand, &wanted, MIN(depth, 1));
     return gen_tamed(builder, op, shape, want, NODES(value, value));
@@ -445,8 +445,8 @@ const Node *gen_operation(Builder *builder, const Shape *shape, const Fact *want
     uint32_t index = pick(builder, MAX(count, 1));
     for (uint32_t attempt = 0; count && attempt < 6; attempt++, index = (index + 7) % count)
         if (gives(builder, menu->ops[index], shape))
-            return gen_application(builder, menu->ops[index], shape, want, NULL, depth);
-    return shape->scalar == SCALAR_BOOL ? NULL : gen_chain(builder, shape, want, depth);
+            return gen_application(builder, menu->ops[index], shape, want, nullptr, depth);
+    return shape->scalar == SCALAR_BOOL ? nullptr : gen_chain(builder, shape, want, depth);
 }
 
 static Op of_same_sign(const Builder *builder, Op op, const Shape *shape) {

@@ -48,7 +48,7 @@ static const Node *gen_float_from_integer(Builder *builder, const Shape *shape, 
     }
     const Scalar integer = scalar_integer(scalar_width(scalar), chance(builder, 50));
     if (!computes_with(builder, integer))
-        return NULL;
+        return nullptr;
     const Node *bits = gen_exact(builder, vector_of(builder, integer, shape->count), depth);
     const uint32_t width = scalar - SCALAR_F16;
     return float_from_bits(builder, OP_Bitcast, shape,
@@ -84,7 +84,7 @@ static const Node *gen_integer_from_bits(Builder *builder, const Shape *shape, u
     const Scalar from = drawn == shape->scalar || bits % scalar_width(drawn) ? other_sign : drawn;
     const uint32_t count = bits / scalar_width(from);
     if (count > 4)
-        return NULL;
+        return nullptr;
     const Shape *source = vector_of(builder, from, count);
     if (from == SCALAR_F64 && shape->scalar == SCALAR_U32 && count == 1)
         return make_operation(builder, OP_UnpackDouble2x32, shape,
@@ -94,7 +94,7 @@ static const Node *gen_integer_from_bits(Builder *builder, const Shape *shape, u
                             MAX(count, shape->count) != 3;
     if (count != shape->count &&
         (builder->options->glsl ? !is_packing : count % shape->count && shape->count % count))
-        return NULL;
+        return nullptr;
     const Fact any = fact_any(from, GRADE_EXACT);
     const Node *value = scalar_is_float(from) ? gen_nonzero(builder, source, depth)
                         : chance(builder, 25) ? gen_constant(builder, source, &any)
@@ -105,7 +105,7 @@ static const Node *gen_integer_from_bits(Builder *builder, const Shape *shape, u
 const Node *gen_reinterpretation(Builder *builder, const Shape *shape, const Fact *want,
                                  uint32_t depth) {
     if (!may_use(builder, OP_Bitcast))
-        return NULL;
+        return nullptr;
     if (scalar_is_float(shape->scalar))
         return gen_float_from_integer(builder, shape, want, depth);
     if (shape->scalar == SCALAR_U32 && shape->count == 1 && want->grade == GRADE_COARSE)
@@ -118,8 +118,8 @@ static const Node *gen_fresh_place(Builder *builder, const Shape *shape, const F
     const uint32_t drawn = gen_component_count(builder), count = MAX(shape->count, drawn);
     const Shape *whole = vector_of(builder, shape->scalar, count);
     const bool in_part = count > shape->count;
-    Symbol *symbol =
-        symbol_declare(builder, whole, in_part ? gen_constant(builder, whole, fact) : NULL, true);
+    Symbol *symbol = symbol_declare(builder, whole,
+                                    in_part ? gen_constant(builder, whole, fact) : nullptr, true);
     symbol->fact = *fact;
     const Node *place = make_symbol(builder, symbol);
     if (count == 1)
@@ -153,7 +153,7 @@ void gen_split(Builder *builder) {
     places[0] = gen_fresh_place(builder, shape, &first);
     places[1] = gen_fresh_place(
         builder, op == OP_Frexp ? vector_of(builder, SCALAR_I32, count) : shape, &second);
-    const Node *operation = make_operation(builder, op, NULL, operands, is_float ? 1 : 2);
+    const Node *operation = make_operation(builder, op, nullptr, operands, is_float ? 1 : 2);
     memcpy(add_statement(builder, STATEMENT_SPLIT, operation)->places, places, sizeof places);
     builder->size += 4;
 }

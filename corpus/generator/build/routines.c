@@ -14,7 +14,7 @@ void gen_private(Builder *builder) {
 void gen_return(Builder *builder) {
     Frame *frame = builder->frame;
     Routine *routine = frame->routine;
-    const Node *value = NULL;
+    const Node *value = nullptr;
     if (in_main(builder))
         gen_stage_output_writes(builder);
     if (routine->result) {
@@ -34,8 +34,8 @@ static bool same_fact(const Symbol *symbol, const Fact *fact) {
 // until the call is made, since the order in which two arguments are copied back is not defined.
 static const Node *gen_out_argument(Builder *builder, const Symbol *parameter) {
     const Shape *shape = parameter->shape;
-    Symbol *symbol = chance(builder, 70) ? gen_writable_symbol(builder, shape) : NULL;
-    const Node *place = symbol ? symbol_read(builder, symbol) : NULL;
+    Symbol *symbol = chance(builder, 70) ? gen_writable_symbol(builder, shape) : nullptr;
+    const Node *place = symbol ? symbol_read(builder, symbol) : nullptr;
     const bool is_open = symbol && !symbol->fixed && !symbol->relaxed &&
                          symbol->loop_depth == builder->frame->at.loop_depth;
     if (!symbol || !(is_open ? fact_within(&symbol->fact, &parameter->fact, shape->scalar)
@@ -45,8 +45,9 @@ static const Node *gen_out_argument(Builder *builder, const Symbol *parameter) {
         const Shape *whole = wider ? vector_of(builder, shape->scalar, shape->count + 1) : shape;
         const bool is_read =
             wider || parameter->passing == PASS_IN_OUT || builder->frame->at.divergent;
-        symbol = symbol_declare(
-            builder, whole, is_read ? gen_constant(builder, whole, &parameter->fact) : NULL, true);
+        symbol = symbol_declare(builder, whole,
+                                is_read ? gen_constant(builder, whole, &parameter->fact) : nullptr,
+                                true);
         symbol->fact = parameter->fact;
         place = make_symbol(builder, symbol);
         if (wider)
@@ -149,19 +150,19 @@ static const Routine *gen_known_routine(Builder *builder, const Shape *result, c
             routine->work * builder->frame->at.repeats < MAX_CALL_WORK)
             return routine;
     }
-    return NULL;
+    return nullptr;
 }
 
 const Node *gen_call(Builder *builder, const Shape *shape, const Fact *want, bool with_effects) {
     Frame *frame = builder->frame;
     with_effects &= may_have_effects(builder);
     const Routine *routine =
-        chance(builder, 35) ? NULL : gen_known_routine(builder, shape, want, with_effects);
+        chance(builder, 35) ? nullptr : gen_known_routine(builder, shape, want, with_effects);
     if (!routine && frame->call_depth < MAX_CALL_DEPTH && (shape || with_effects) &&
         choose_more(builder->chooser, builder->size < builder->size_goal))
         routine = gen_routine(builder, shape, want, with_effects);
     if (!routine)
-        return NULL;
+        return nullptr;
     const Node *arguments[MAX_PARAMETERS];
     const Symbols *parameters = &routine->parameters;
     // A kill in an argument would part the lanes before a collective call.

@@ -66,7 +66,7 @@ static const Node *gen_update(Builder *builder, const Node *place, const Fact *w
                          : chance(builder, 30) ? OP_ISub
                                                : OP_IAdd,
                          shape, want, NODES(place, make_number(builder, shape, 1)));
-    return may_use(builder, op) ? gen_application(builder, op, shape, want, place, depth) : NULL;
+    return may_use(builder, op) ? gen_application(builder, op, shape, want, place, depth) : nullptr;
 }
 
 const Node *gen_assignment(Builder *builder, Symbol *symbol, bool is_operand, uint32_t depth) {
@@ -77,7 +77,7 @@ const Node *gen_assignment(Builder *builder, Symbol *symbol, bool is_operand, ui
         want.grade = MIN(want.grade, symbol->fact.grade);
     const bool is_number = shape_is_plain(shape) && shape->scalar != SCALAR_BOOL;
     symbol->locked = true;
-    const Node *value = NULL;
+    const Node *value = nullptr;
     if (is_number && chance(builder, symbol->unread ? 75 : 45) && place->fact.grade <= want.grade)
         value = gen_update(builder, place, &want, depth - (depth > 0));
     if (value)
@@ -140,7 +140,7 @@ static void add_copy(Builder *builder, Symbol *to, const Node *value) {
 
 // Two variables trade values, or one takes the other's, so that phis feed each other.
 static void gen_exchange_of_values(Builder *builder) {
-    Symbol *first = gen_writable_symbol(builder, NULL);
+    Symbol *first = gen_writable_symbol(builder, nullptr);
     if (!first)
         return;
     first->locked = true;
@@ -155,7 +155,7 @@ static void gen_exchange_of_values(Builder *builder) {
 }
 
 static void gen_assignment_statement(Builder *builder) {
-    Symbol *symbol = gen_writable_symbol(builder, NULL);
+    Symbol *symbol = gen_writable_symbol(builder, nullptr);
     if (!symbol)
         gen_variable(builder);
     else if (!chance(builder, 65) || !gen_accumulation(builder, symbol))
@@ -184,8 +184,8 @@ static void gen_result_statement(Builder *builder) {
 }
 
 static void gen_call_statement(Builder *builder) {
-    const Shape *shape = chance(builder, 55) ? gen_shape(builder) : NULL;
-    const Fact want = shape ? fact_standard(shape->scalar) : (Fact){0};
+    const Shape *shape = chance(builder, 55) ? gen_shape(builder) : nullptr;
+    const Fact want = shape ? fact_standard(shape->scalar) : (Fact){};
     const Node *call = gen_call(builder, shape, &want, true);
     if (call && shape)
         symbol_declare(builder, shape, call, false);

@@ -30,7 +30,7 @@ static const Node *gen_vote(Builder *builder) {
     const Shape *truth = vector_of(builder, SCALAR_BOOL, 1);
     const uint32_t kind = pick(builder, 7);
     if (kind == 0)
-        return make_collective(builder, OP_GroupNonUniformElect, truth, NULL, 0);
+        return make_collective(builder, OP_GroupNonUniformElect, truth, nullptr, 0);
     if (kind >= 5)
         return make_collective(builder, OP_GroupNonUniformAllEqual, truth,
                                NODES(gen_exact(builder, gen_subgroup_shape(builder), 1)));

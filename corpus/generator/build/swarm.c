@@ -238,7 +238,7 @@ static const Shape *gen_new_aggregate(Builder *builder) {
 
 const Shape *gen_aggregate_shape(Builder *builder) {
     if (!has_habit(builder, HABIT_ARRAYS) && !has_habit(builder, HABIT_STRUCTS))
-        return NULL;
+        return nullptr;
     const uint32_t count = builder->aggregates.count;
     if (!chance(builder, count < 3 ? 55 : 15) && count)
         return builder->aggregates.items[pick(builder, count)];
@@ -249,7 +249,7 @@ const Shape *gen_aggregate_shape(Builder *builder) {
 }
 
 const Shape *gen_shape(Builder *builder) {
-    const Shape *aggregate = chance(builder, 28) ? gen_aggregate_shape(builder) : NULL;
+    const Shape *aggregate = chance(builder, 28) ? gen_aggregate_shape(builder) : nullptr;
     if (aggregate)
         return aggregate;
     return habit_chance(builder, HABIT_MATRICES, 18) ? gen_matrix_shape(builder)

@@ -167,7 +167,7 @@ Symbol *gen_writable_symbol(Builder *builder, const Shape *shape) {
     // Writes from inside a construct are what make phis.
     const Candidates *candidates = chance(builder, 80) && outer.count ? &outer : &all;
     const uint32_t index = pick(builder, MAX(candidates->count, 1));
-    return candidates->count ? candidates->symbols[index] : NULL;
+    return candidates->count ? candidates->symbols[index] : nullptr;
 }
 
 // Whether a value of one shape has a part from which the other can be had.
@@ -261,7 +261,7 @@ const Node *gen_variable_read(Builder *builder, const Shape *shape, const Fact *
     const Candidates *candidates = chance(builder, 65) && preferred.count ? &preferred : &all;
     const uint32_t index = pick(builder, MAX(candidates->count, 1));
     if (!candidates->count)
-        return NULL;
+        return nullptr;
     Symbol *symbol = candidates->symbols[index];
     const bool was_unread = symbol->unread;
     const Node *part = gen_part(builder, symbol_read(builder, symbol), shape);

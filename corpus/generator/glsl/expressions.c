@@ -14,7 +14,7 @@ const char *glsl_operand(GlslPrinter *printer, const Node *node, Binds needed) {
 }
 
 static const char *joined(GlslPrinter *printer, const Phrase *phrases, uint32_t count) {
-    Text text = {0};
+    Text text = {};
     for (uint32_t i = 0; i < count; i++)
         text_append(printer->arena, &text, "%s%s", i ? ", " : "", phrases[i].text);
     return text_string(&text);
@@ -93,7 +93,7 @@ static Phrase swizzle(GlslPrinter *printer, const Node *vector, const uint8_t *c
     static const char *const alphabets[] = {"xyzw", "rgba", "stpq"};
     const char *base = glsl_operand(printer, vector, BINDS_POSTFIX);
     const char *alphabet = alphabets[glsl_oddly(printer) ? 1 + choose(printer->chooser, 2) : 0];
-    char letters[5] = {0};
+    char letters[5] = {};
     for (uint32_t i = 0; i < count; i++)
         letters[i] = alphabet[components[i]];
     return postfix(FORMAT(printer, "%s.%s", base, letters));
@@ -169,7 +169,7 @@ static Phrase assignment(GlslPrinter *printer, const Node *node) {
 
 static Phrase idiom(GlslPrinter *printer, const Node *node) {
     const char *spelling = node->idiom->spelling;
-    Phrase operands[2] = {0};
+    Phrase operands[2] = {};
     for (uint32_t i = 0; i < node->idiom->count; i++)
         operands[i] = glsl_phrase(printer, node->idiom->operands[i]);
     if (spelling && !isalpha(spelling[0]))

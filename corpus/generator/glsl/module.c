@@ -21,18 +21,18 @@ void glsl_define(GlslPrinter *printer, const char *definition) {
 static const struct {
     const char *name, *prefix, *arithmetic, *storage;
 } scalars[SCALAR_COUNT] = {
-    [SCALAR_BOOL] = {"bool", "b", NULL, NULL},
+    [SCALAR_BOOL] = {"bool", "b", nullptr, nullptr},
     [SCALAR_I8] = {"int8_t", "i8", ARITHMETIC("int8"), "GL_EXT_shader_8bit_storage"},
     [SCALAR_U8] = {"uint8_t", "u8", ARITHMETIC("int8"), "GL_EXT_shader_8bit_storage"},
     [SCALAR_I16] = {"int16_t", "i16", ARITHMETIC("int16"), "GL_EXT_shader_16bit_storage"},
     [SCALAR_U16] = {"uint16_t", "u16", ARITHMETIC("int16"), "GL_EXT_shader_16bit_storage"},
-    [SCALAR_I32] = {"int", "i", NULL, NULL},
-    [SCALAR_U32] = {"uint", "u", NULL, NULL},
-    [SCALAR_I64] = {"int64_t", "i64", ARITHMETIC("int64"), NULL},
-    [SCALAR_U64] = {"uint64_t", "u64", ARITHMETIC("int64"), NULL},
+    [SCALAR_I32] = {"int", "i", nullptr, nullptr},
+    [SCALAR_U32] = {"uint", "u", nullptr, nullptr},
+    [SCALAR_I64] = {"int64_t", "i64", ARITHMETIC("int64"), nullptr},
+    [SCALAR_U64] = {"uint64_t", "u64", ARITHMETIC("int64"), nullptr},
     [SCALAR_F16] = {"float16_t", "f16", ARITHMETIC("float16"), "GL_EXT_shader_16bit_storage"},
-    [SCALAR_F32] = {"float", "", NULL, NULL},
-    [SCALAR_F64] = {"double", "d", NULL, NULL},
+    [SCALAR_F32] = {"float", "", nullptr, nullptr},
+    [SCALAR_F64] = {"double", "d", nullptr, nullptr},
 };
 
 const char *glsl_plain_type(GlslPrinter *printer, Scalar scalar, uint32_t count) {
@@ -54,7 +54,7 @@ static const char *struct_type(GlslPrinter *printer, const Shape *shape) {
     const char **name = &printer->struct_names[shape->index];
     if (*name)
         return *name;
-    Text fields = {0};
+    Text fields = {};
     for (uint32_t i = 0; i < shape->count; i++)
         text_append(printer->arena, &fields, " %s m%u;", glsl_type(printer, shape->fields[i]), i);
     *name = FORMAT(printer, "T%u", shape->index);
@@ -89,7 +89,7 @@ const char *glsl_declarator(GlslPrinter *printer, const Symbol *symbol) {
 
 static const char *memory_qualifiers(GlslPrinter *printer, const Buffer *buffer) {
     static const char *const words[] = {"readonly ", "restrict ", "coherent ", "volatile "};
-    Text text = {0};
+    Text text = {};
     for (uint32_t bit = 0; bit < COUNT_OF(words); bit++)
         if (buffer->qualifiers >> bit & 1)
             text_append(printer->arena, &text, "%s", words[bit]);
@@ -130,7 +130,7 @@ static void print_global(GlslPrinter *printer, const Symbol *symbol) {
     const char *declarator = glsl_declarator(printer, symbol);
     // What a macro or a named constant stands for is defined only further down.
     const char *value =
-        symbol->initialiser ? glsl_constant(printer, symbol->initialiser).text : NULL;
+        symbol->initialiser ? glsl_constant(printer, symbol->initialiser).text : nullptr;
     if (symbol->home == HOME_INPUT || symbol->home == HOME_OUTPUT)
         glsl_line(printer, "layout(location = %u) %s%s %s;", symbol->position,
                   interpolations[symbol->interpolation], symbol->home == HOME_INPUT ? "in" : "out",
@@ -146,7 +146,7 @@ static void print_global(GlslPrinter *printer, const Symbol *symbol) {
 
 static const char *take_body(GlslPrinter *printer) {
     const char *text = text_string(&printer->body);
-    printer->body = (Text){0};
+    printer->body = (Text){};
     return text;
 }
 

@@ -134,7 +134,7 @@ static Phrase application(GlslPrinter *printer, const Node *node) {
     const Operation *operation = &operations[node->op];
     const Scalar working = working_scalar(node);
     const bool narrows = takes_scalars(node) && !glsl_oddly(printer);
-    Phrase arguments[4] = {0};
+    Phrase arguments[4] = {};
     for (uint32_t i = 0; i < node->count; i++) {
         const Node *operand = narrows && i > 0 ? node->operands[i]->operands[0] : node->operands[i];
         const char letter = operation->signature[0] ? operation->signature[i + 1] : 'k';

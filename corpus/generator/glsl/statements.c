@@ -27,7 +27,7 @@ static const char *initialiser(GlslPrinter *printer, const Node *value) {
         return glsl_phrase(printer, value->operands[0]).text;
     if (value->kind != NODE_CONSTRUCT || value->count != value->shape->count)
         return glsl_phrase(printer, value).text;
-    Text parts = {0};
+    Text parts = {};
     for (uint32_t i = 0; i < value->count; i++)
         text_append(printer->arena, &parts, "%s%s", i ? ", " : "",
                     initialiser(printer, value->operands[i]));
@@ -204,7 +204,7 @@ static void print_statements(GlslPrinter *printer, const Statements *statements)
 void glsl_routine(GlslPrinter *printer, const Routine *routine) {
     static const char *const passings[] = {
         [PASS_IN] = "", [PASS_OUT] = "out ", [PASS_IN_OUT] = "inout "};
-    Text parameters = {0};
+    Text parameters = {};
     for (uint32_t i = 0; i < routine->parameters.count; i++) {
         const Symbol *parameter = routine->parameters.items[i];
         const bool is_const = !parameter->is_mutable && glsl_oddly(printer);

@@ -18,7 +18,8 @@ Id spirv_emit(Printer *printer, Op op, Id type, Words operands) {
 
 Id spirv_local_variable(Printer *printer, const Shape *shape, Id initialiser) {
     const SpvStorageClass storage = SpvStorageClassFunction;
-    const Id type = editor_pointer_type(printer->editor, storage, spirv_type(printer, shape, NULL));
+    const Id type =
+        editor_pointer_type(printer->editor, storage, spirv_type(printer, shape, nullptr));
     const Id id = editor_new_id(printer->editor);
     LIST_PUSH(printer->arena, &printer->variables,
               pending(printer, OP_Variable, type, id,
@@ -60,7 +61,8 @@ void spirv_branch(Printer *printer, Id condition, Join *on_true, Join *on_false)
 }
 
 Id spirv_phi(Printer *printer, const Symbol *symbol, Words operands) {
-    const Id phi = spirv_emit(printer, OP_Phi, spirv_type(printer, symbol->shape, NULL), operands);
+    const Id phi =
+        spirv_emit(printer, OP_Phi, spirv_type(printer, symbol->shape, nullptr), operands);
     if (symbol->relaxed)
         editor_decorate(printer->editor, phi, SpvDecorationRelaxedPrecision, NO_WORDS);
     return phi;

@@ -7,7 +7,7 @@ static Id word(Printer *printer, uint32_t value) {
 }
 
 static Id result_type(Printer *printer, const Node *node) {
-    return node->shape ? spirv_type(printer, node->shape, NULL) : 0;
+    return node->shape ? spirv_type(printer, node->shape, nullptr) : 0;
 }
 
 void spirv_barrier(Printer *printer, Op op) {

@@ -2,11 +2,12 @@
 #include "corpus/generator/spirv/printer.h"
 
 static Id type_of(Printer *printer, const Node *node) {
-    return spirv_type(printer, node->shape, NULL);
+    return spirv_type(printer, node->shape, nullptr);
 }
 
 Id spirv_undefined(Printer *printer, const Shape *shape) {
-    return editor_intern(printer->editor, SpvOpUndef, spirv_type(printer, shape, NULL), NO_WORDS);
+    return editor_intern(printer->editor, SpvOpUndef, spirv_type(printer, shape, nullptr),
+                         NO_WORDS);
 }
 
 // What OpSpecConstantOp may wrap in a shader.
@@ -97,7 +98,7 @@ static Id construct(Printer *printer, const Node *node) {
     return whole;
 }
 
-// Evaluates one of two nodes, by a branch. A NULL side gives the condition itself.
+// Evaluates one of two nodes, by a branch. A null side gives the condition itself.
 static Id branching(Printer *printer, const Node *node, Id condition, const Node *const sides[2]) {
     Join merge = spirv_join(printer);
     Join starts[2] = {spirv_join(printer), spirv_join(printer)};
@@ -136,7 +137,7 @@ static Id ternary(Printer *printer, const Node *node) {
 
 static Id short_circuit(Printer *printer, const Node *node) {
     const Id first = spirv_value(printer, node->operands[0]);
-    const Node *sides[2] = {NULL, NULL};
+    const Node *sides[2] = {nullptr, nullptr};
     sides[node->kind == NODE_OR] = node->operands[1];
     if (!flattens(printer, node))
         return branching(printer, node, first, sides);

@@ -108,7 +108,7 @@ static void declare_buffer(Printer *printer, const Buffer *buffer) {
 
 static Id declare_specialisation_constant(Printer *printer, const Symbol *symbol) {
     const Scalar scalar = symbol->shape->scalar;
-    const Id type = spirv_type(printer, symbol->shape, NULL);
+    const Id type = spirv_type(printer, symbol->shape, nullptr);
     const uint64_t raw = symbol->initialiser->bits;
     const uint64_t bits =
         scalar_is_signed(scalar) ? (uint64_t)scalar_sign_extend(scalar, raw) : raw;
@@ -150,7 +150,7 @@ static void declare_global(Printer *printer, const Symbol *symbol) {
     }
     const Id initialiser = symbol->initialiser ? spirv_constant(printer, symbol->initialiser) : 0;
     const Id type = symbol->texture ? spirv_handle_type(printer, symbol)
-                                    : spirv_type(printer, symbol->shape, NULL);
+                                    : spirv_type(printer, symbol->shape, nullptr);
     storage->id = declare_variable(printer, spirv_storage_class(printer, symbol), type, initialiser,
                                    symbol->name);
     if (symbol->texture)

@@ -5,21 +5,21 @@
 enum { MAX_CHAIN = 16 };
 
 static Id type_of(Printer *printer, const Node *node) {
-    return spirv_type(printer, node->shape, NULL);
+    return spirv_type(printer, node->shape, nullptr);
 }
 
 bool spirv_is_addressable(const Printer *printer, const Node *node) {
     while (node->kind == NODE_ELEMENT)
         node = node->operands[0];
     const Storage *storage =
-        node->kind == NODE_SYMBOL ? &printer->storage[node->symbol->index] : NULL;
+        node->kind == NODE_SYMBOL ? &printer->storage[node->symbol->index] : nullptr;
     return storage && storage->in_memory && !storage->loaded;
 }
 
 static Id index_value(Printer *printer, const Node *index) {
     if (!index->is_constant)
         return spirv_value(printer, index);
-    spirv_type(printer, index->shape, NULL);
+    spirv_type(printer, index->shape, nullptr);
     return editor_constant(printer->editor, index->shape->scalar, index->bits);
 }
 
@@ -146,7 +146,7 @@ Id spirv_load(Printer *printer, const Node *node) {
                                     spirv_type(printer, node->shape, root->buffer), WORDS(pointer));
         if (root->relaxed)
             editor_decorate(printer->editor, value, SpvDecorationRelaxedPrecision, NO_WORDS);
-        return relaid(printer, value, node->shape, root->buffer, NULL);
+        return relaid(printer, value, node->shape, root->buffer, nullptr);
     }
     if (node->kind == NODE_ELEMENT)
         return extract(printer, node);
@@ -207,9 +207,9 @@ static void store_element(Printer *printer, const Node *place, Id value) {
 void spirv_store(Printer *printer, const Node *place, Id value) {
     const Id pointer = spirv_pointer(printer, place);
     if (pointer)
-        spirv_emit(
-            printer, OP_Store, 0,
-            WORDS(pointer, relaid(printer, value, place->shape, NULL, node_root(place)->buffer)));
+        spirv_emit(printer, OP_Store, 0,
+                   WORDS(pointer,
+                         relaid(printer, value, place->shape, nullptr, node_root(place)->buffer)));
     else if (place->kind == NODE_SWIZZLE)
         store_swizzle(printer, place, value);
     else if (place->kind == NODE_ELEMENT)
@@ -224,8 +224,8 @@ void spirv_store(Printer *printer, const Node *place, Id value) {
 Id spirv_as_held(Printer *printer, const Symbol *symbol, Id value) {
     if (!symbol->relaxed || !printer->program->is_glsl)
         return value;
-    const Id copy =
-        spirv_emit(printer, OP_CopyObject, spirv_type(printer, symbol->shape, NULL), WORDS(value));
+    const Id copy = spirv_emit(printer, OP_CopyObject, spirv_type(printer, symbol->shape, nullptr),
+                               WORDS(value));
     editor_decorate(printer->editor, copy, SpvDecorationRelaxedPrecision, NO_WORDS);
     return copy;
 }

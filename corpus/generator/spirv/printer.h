@@ -90,7 +90,7 @@ static inline bool has_version(const Printer *printer, uint32_t minor) {
     return printer->program->version >= SPIRV_VERSION(1, minor);
 }
 
-// types.c. `buffer` is NULL for a type with no layout.
+// types.c. `buffer` is null for a type with no layout.
 Id spirv_type(Printer *printer, const Shape *shape, const Buffer *buffer);
 Id spirv_plain_type(Printer *printer, Scalar scalar, uint32_t count);
 Id spirv_index(Printer *printer, uint32_t index);

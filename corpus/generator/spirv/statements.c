@@ -12,13 +12,13 @@ static void print_arm(Printer *printer, const Join *start, const Statements *bod
 static Join *jump_target(const Printer *printer, const Statement *statement) {
     if (statement->kind == STATEMENT_BREAK)
         return statement->leaves_loop ? printer->jumps.loop_end : printer->jumps.break_to;
-    return statement->kind == STATEMENT_CONTINUE ? printer->jumps.continue_to : NULL;
+    return statement->kind == STATEMENT_CONTINUE ? printer->jumps.continue_to : nullptr;
 }
 
 // A lone break or continue needs no construct of its own.
 static Join *lone_jump(const Printer *printer, const Statement *statement) {
     return statement->other.count || statement->body.count != 1
-               ? NULL
+               ? nullptr
                : jump_target(printer, statement->body.items[0]);
 }
 
@@ -48,7 +48,7 @@ static void print_if(Printer *printer, const Statement *statement) {
 static void print_switch(Printer *printer, const Statement *statement) {
     const Scalar scalar = statement->value->shape->scalar;
     const uint32_t count = statement->clauses.count;
-    WordList operands = {0};
+    WordList operands = {};
     LIST_PUSH(printer->arena, &operands, spirv_value(printer, statement->value));
     LIST_PUSH(printer->arena, &operands, 0);
     Join *starts = NEW_ARRAY(printer->arena, Join, count + 1), *merge = &starts[count];
@@ -126,7 +126,7 @@ static void close_header(Printer *printer, const Statement *loop, Header header,
 static Id loop_condition(Printer *printer, const Statement *loop, bool negated) {
     const Id condition = spirv_value(printer, loop->value);
     return negated ? spirv_emit(printer, OP_LogicalNot,
-                                spirv_type(printer, loop->value->shape, NULL), WORDS(condition))
+                                spirv_type(printer, loop->value->shape, nullptr), WORDS(condition))
                    : condition;
 }
 
@@ -233,9 +233,9 @@ static void print_statements(Printer *printer, const Statements *statements) {
 static void print_signature(Printer *printer, const Routine *routine) {
     const Symbols *parameters = &routine->parameters;
     Id *types = NEW_ARRAY(printer->arena, Id, 1 + parameters->count);
-    types[0] = spirv_type(printer, routine->result, NULL);
+    types[0] = spirv_type(printer, routine->result, nullptr);
     for (uint32_t i = 0; i < parameters->count; i++) {
-        const Id type = spirv_type(printer, parameters->items[i]->shape, NULL);
+        const Id type = spirv_type(printer, parameters->items[i]->shape, nullptr);
         types[1 + i] = parameters->items[i]->is_mutable
                            ? editor_pointer_type(printer->editor, SpvStorageClassFunction, type)
                            : type;
@@ -257,12 +257,12 @@ void spirv_routine(Printer *printer, const Routine *routine) {
     spirv_start_block(printer, editor_new_id(printer->editor));
     if (routine->needs_lane) {
         const Symbol *lane = printer->program->lane;
-        printer->lane = spirv_emit(printer, OP_Load, spirv_type(printer, lane->shape, NULL),
+        printer->lane = spirv_emit(printer, OP_Load, spirv_type(printer, lane->shape, nullptr),
                                    WORDS(printer->storage[lane->index].id));
     }
     print_statements(printer, &routine->body);
     if (printer->block)
-        print_return(printer, NULL);
+        print_return(printer, nullptr);
     spirv_emit(printer, OP_FunctionEnd, 0, NO_WORDS);
     spirv_flush_function(printer);
 }

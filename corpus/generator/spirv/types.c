@@ -93,7 +93,7 @@ static bool is_null(const Node *constant) {
 
 static Id declare_constant(Printer *printer, const Node *constant) {
     const Shape *shape = constant->shape;
-    const Id type = spirv_type(printer, shape, NULL);
+    const Id type = spirv_type(printer, shape, nullptr);
     if (is_null(constant) &&
         choose_percent(printer->chooser,
                        shape->kind == TYPE_SCALAR ? printer->style.oddity_percent : 60))

@@ -1,7 +1,7 @@
 // How many generated cases it takes to find each planted fault.
 //     bench_detection [FAULTS [CASES [FIRST_SEED]]]
 // The cases are those of `shdiff fuzz`. Each is put to every fault not yet found, one at a time.
-#include "harness/check.h"
+#include "harness/check/check.h"
 #include "tests/tools/planted/faults/hunt.h"
 
 #include <stdlib.h>
@@ -17,7 +17,7 @@ typedef struct {
 static uint32_t try_case(Arena *arena, const Case *generated, uint32_t number, Quarry *quarries,
                          uint32_t count) {
     const PrepareOptions options = prepare_options_for(quarries->target);
-    Prepared prepared = {0};
+    Prepared prepared = {};
     Error error;
     uint32_t found = 0;
     for (Quarry *quarry = quarries; quarry < quarries + count; quarry++) {
@@ -27,7 +27,7 @@ static uint32_t try_case(Arena *arena, const Case *generated, uint32_t number, Q
             !prepare_generated(arena, generated, &options, &prepared, &error))
             break;
         quarry->struck++;
-        quarry->verdict = check(arena, &prepared, quarry->target, NULL).kind;
+        quarry->verdict = check(arena, &prepared, quarry->target, nullptr).kind;
         if (verdict_is_finding(quarry->verdict)) {
             quarry->cases = number;
             found++;
@@ -62,9 +62,9 @@ static void print_results(Quarry *quarries, uint32_t count, uint32_t found, uint
 
 int main(int count, char **arguments) {
     Arena *const arena = arena_create();
-    const uint32_t limit = count > 2 ? (uint32_t)strtoul(arguments[2], NULL, 10) : 5000;
-    const uint64_t first_seed = count > 3 ? strtoull(arguments[3], NULL, 10) : 0;
-    PlantedFaults faults = {0};
+    const uint32_t limit = count > 2 ? (uint32_t)strtoul(arguments[2], nullptr, 10) : 5000;
+    const uint64_t first_seed = count > 3 ? strtoull(arguments[3], nullptr, 10) : 0;
+    PlantedFaults faults = {};
     Error error;
     if (!faults_named(arena, count > 1 ? arguments[1] : "all", &faults, &error) || !faults.count) {
         fputs("usage: bench_detection [all|NAME[,NAME...] [CASES [FIRST_SEED]]]\n", stderr);

@@ -60,7 +60,7 @@ static void add_case(Survey *survey, const Case *test_case, const Prediction *pr
     survey->least = MIN(survey->least, module->instruction_count);
     survey->most = MAX(survey->most, module->instruction_count);
     survey->steps += prediction->steps;
-    survey->blocks += shader_count_blocks(shader, NULL);
+    survey->blocks += shader_count_blocks(shader, nullptr);
     survey->blocks_run += shader_count_blocks(shader, prediction->blocks_run[0]);
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         op_set_add(&survey->ops, module->instructions[i].op);
@@ -146,8 +146,8 @@ int main(int count, char **arguments) {
         fprintf(stderr, "usage: bench_generator FIRST_SEED COUNT [glsl]\n");
         return 2;
     }
-    const uint64_t first = strtoull(arguments[1], NULL, 10),
-                   seeds = strtoull(arguments[2], NULL, 10);
+    const uint64_t first = strtoull(arguments[1], nullptr, 10),
+                   seeds = strtoull(arguments[2], nullptr, 10);
     const GenerateOptions options = {.profile = profile_full(), .glsl = count > 3};
     static Survey survey = {.least = UINT64_MAX};
     Arena *arena = arena_create();

@@ -3,9 +3,9 @@
 //     bench_reduction --via T [EACH [INSTRUCTIONS]]      the bugs of a real translator
 // With SHOW set in the environment it prints each reduced module.
 #include "core/spirv_tools.h"
-#include "harness/locate.h"
-#include "harness/reduction.h"
-#include "harness/signature.h"
+#include "harness/reduction/locate.h"
+#include "harness/reduction/reduction.h"
+#include "harness/reduction/signature.h"
 #include "tests/tools/planted/faults/hunt.h"
 
 #include <inttypes.h>
@@ -29,8 +29,8 @@ typedef struct {
 static bool names_fault(Arena *arena, const Case *test_case, const PlantedFaults *faults,
                         const Location *location) {
     const Module *const module = test_case->shaders.items[0].module;
-    Struck struck = {0};
-    faults_plant(arena, module, faults, &(Words){0}, &struck, &(Error){0});
+    Struck struck = {};
+    faults_plant(arena, module, faults, &(Words){}, &struck, &(Error){});
     for (uint32_t i = 0; i < struck.count; i++)
         if (module->instructions[struck.items[i]].result == location->id &&
             module->instructions[struck.items[i]].op == location->op)
@@ -50,7 +50,7 @@ static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFau
     const char *located = "";
     if (faults && caught->verdict.kind == VERDICT_MISMATCH) {
         const Location location =
-            locate_value(arena, &caught->prepared, target, &caught->verdict, NULL);
+            locate_value(arena, &caught->prepared, target, &caught->verdict, nullptr);
         const bool right = names_fault(arena, &caught->prepared.test_case, faults, &location);
         bench->wrong_values++;
         bench->named += right;
@@ -58,7 +58,7 @@ static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFau
     }
     const clock_t start = clock();
     const Reduction reduction =
-        reduce_finding(arena, &caught->prepared, &caught->verdict, target, &(ReductionOptions){0});
+        reduce_finding(arena, &caught->prepared, &caught->verdict, target, &(ReductionOptions){});
     const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     const Module *const small = reduction.prepared.test_case.shaders.items[0].module;
     const uint32_t before = module_body_size(caught->prepared.test_case.shaders.items[0].module);
@@ -68,7 +68,7 @@ static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFau
            caught->seed, before, module_body_size(small), reduction.attempts, seconds, located,
            signature);
     if (getenv("SHOW"))
-        puts(spirv_disassemble(arena, small->words, &(Error){0}));
+        puts(spirv_disassemble(arena, small->words, &(Error){}));
     fflush(stdout);
     LIST_PUSH(bench->arena, &bench->before, before);
     LIST_PUSH(bench->arena, &bench->after, module_body_size(small));
@@ -82,7 +82,7 @@ static void measure_target(Bench *bench, Target *target, const PlantedFaults *fa
     const GenerateOptions options = {.profile = target->profile,
                                      .instructions = bench->instructions};
     Arena *const arena = arena_create();
-    Catch caught = {0};
+    Catch caught = {};
     uint32_t done = 0;
     for (uint64_t seed = 0;
          done < bench->each && hunt(arena, target, faults, &options, seed, seed + SEEDS, &caught);
@@ -115,7 +115,7 @@ static void print_summary(const Bench *bench, bool planted) {
 }
 
 static bool run(Bench *bench, const char *via, const char *names, Error *error) {
-    PlantedFaults faults = {0};
+    PlantedFaults faults = {};
     if (!via && !faults_named(bench->arena, names, &faults, error))
         return false;
     printf("%-26s %5s %6s %5s %8s %7s  %-10s %s\n", "fault", "seed", "before", "after", "attempts",
@@ -129,7 +129,7 @@ static bool run(Bench *bench, const char *via, const char *names, Error *error) 
         Target *const target = target_open(bench->arena, &spec, ISOLATE_FOREIGN, error);
         if (!target)
             return false;
-        measure_target(bench, target, NULL);
+        measure_target(bench, target, nullptr);
         target_close(target);
     }
     if (bench->after.count == 0)
@@ -143,11 +143,11 @@ int main(int count, char **arguments) {
     count -= is_real;
     arguments += is_real;
     Bench bench = {.arena = arena_create(),
-                   .each = count > 2 ? (uint32_t)strtoul(arguments[2], NULL, 10) : 1,
-                   .instructions = count > 3 ? (uint32_t)strtoul(arguments[3], NULL, 10) : 3000};
+                   .each = count > 2 ? (uint32_t)strtoul(arguments[2], nullptr, 10) : 1,
+                   .instructions = count > 3 ? (uint32_t)strtoul(arguments[3], nullptr, 10) : 3000};
     Error error;
     const bool done =
-        run(&bench, is_real ? arguments[1] : NULL, count > 1 ? arguments[1] : "all", &error);
+        run(&bench, is_real ? arguments[1] : nullptr, count > 1 ? arguments[1] : "all", &error);
     if (!done)
         fprintf(stderr, "bench_reduction: %s\n", error.message);
     arena_destroy(bench.arena);

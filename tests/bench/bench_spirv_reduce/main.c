@@ -3,9 +3,9 @@
 // It finds a generated case that fails through VIA. The test is this program again, which runs VIA
 // on a candidate and exits with 0 if the candidate is defined and fails as the first did.
 #include "core/process.h"
-#include "harness/attempt.h"
-#include "harness/signature.h"
-#include "harness/triage.h"
+#include "harness/reduction/attempt.h"
+#include "harness/reduction/signature.h"
+#include "harness/triage/triage.h"
 #include "reports/text.h"
 #include "tests/tools/planted/faults/hunt.h"
 
@@ -25,12 +25,12 @@ static Target *open_target(Arena *arena, const char **via, Error *error) {
 // VIA KEY INPUTS FILE. spirv-reduce leaves the inputs as they were; shdiff writes them beside FILE.
 static bool is_interesting(Arena *arena, const char **arguments, Error *error) {
     const char *const path = arguments[3];
-    const TriageOptions options = {.inputs = inputs_default_path(arena, path) ? NULL : arguments[2],
-                                   .quiet = true};
+    const TriageOptions options = {
+        .inputs = inputs_default_path(arena, path) ? nullptr : arguments[2], .quiet = true};
     Target *const target = open_target(arena, &arguments[0], error);
-    LoadedList loaded = {0};
+    LoadedList loaded = {};
     DrawOptions draw;
-    PreparedList draws = {0};
+    PreparedList draws = {};
     if (!target || !triage_load(arena, path, &options, &loaded, error) ||
         loaded.items[0].error.kind != ERROR_NONE ||
         !triage_inputs(arena, path, &loaded, &options, &draw, error))
@@ -40,7 +40,7 @@ static bool is_interesting(Arena *arena, const char **arguments, Error *error) {
     if (!prepare_loaded(arena, &loaded.items[0].test_case, &draw, 1, &prepare, &draws, error) ||
         draws.items[0].prediction.faults.count > 0)
         return false;
-    const Verdict verdict = check(arena, &draws.items[0], target, NULL);
+    const Verdict verdict = check(arena, &draws.items[0], target, nullptr);
     return strcmp(signature_key(arena, &verdict), arguments[1]) == 0;
 }
 
@@ -65,11 +65,11 @@ static bool time_reducer(Arena *arena, const char *name, const char *command, co
         return fail(error, ERROR_INPUT, "%s gave no result: %s", name,
                     ran.timed_out ? "it timed out" : ran.log);
     const Words words = {arena_copy(arena, bytes.data, bytes.size), (uint32_t)(bytes.size / 4)};
-    const Module *const module = module_parse(arena, words, NULL, error);
+    const Module *const module = module_parse(arena, words, nullptr, error);
     if (module)
         printf("%-22s %8.2f s of CPU %6u instructions\n", name, seconds, module_body_size(module));
     fflush(stdout);
-    return module != NULL;
+    return module != nullptr;
 }
 
 static bool write_case(Arena *arena, const char *folder, const Case *test_case, Error *error) {
@@ -82,7 +82,7 @@ static bool write_case(Arena *arena, const char *folder, const Case *test_case, 
 
 static bool compare(Arena *arena, const char *via, const Catch *caught, const char *folder,
                     Error *error) {
-    char *const self = realpath("/proc/self/exe", NULL);
+    char *const self = realpath("/proc/self/exe", nullptr);
     const char *const test =
         arena_printf(arena, "%s --test %s %s %s/first.json", text_shell_word(arena, self),
                      text_shell_word(arena, via),
@@ -119,14 +119,14 @@ static bool run(Arena *arena, int count, const char **arguments, Error *error) {
     Target *const target = open_target(arena, &arguments[1], error);
     if (!target)
         return false;
-    const uint64_t seed = count > 2 ? strtoull(arguments[2], NULL, 10) : 0;
+    const uint64_t seed = count > 2 ? strtoull(arguments[2], nullptr, 10) : 0;
     const GenerateOptions options = {
         .profile = target->profile,
-        .instructions = count > 3 ? (uint32_t)strtoul(arguments[3], NULL, 10) : 3000};
+        .instructions = count > 3 ? (uint32_t)strtoul(arguments[3], nullptr, 10) : 3000};
     Arena *const scratch = arena_create();
     Catch caught;
     char folder[] = "/tmp/bench-reduce-XXXXXX";
-    const bool done = (hunt(scratch, target, NULL, &options, seed, seed + SEEDS, &caught) ||
+    const bool done = (hunt(scratch, target, nullptr, &options, seed, seed + SEEDS, &caught) ||
                        fail(error, ERROR_INPUT, "no case failed")) &&
                       (mkdtemp(folder) || fail(error, ERROR_INPUT, "cannot make %s", folder)) &&
                       compare(arena, arguments[1], &caught, folder, error);
@@ -137,7 +137,7 @@ static bool run(Arena *arena, int count, const char **arguments, Error *error) {
 
 int main(int count, const char **arguments) {
     Arena *const arena = arena_create();
-    Error error = {0};
+    Error error = {};
     const bool is_test = count == 6 && strcmp(arguments[1], "--test") == 0;
     const bool done = is_test ? is_interesting(arena, arguments + 2, &error)
                               : run(arena, count, arguments, &error);

@@ -32,15 +32,15 @@ typedef struct {
 
 static Field open_field(Bench *bench, bool with_reference) {
     const char *manifest =
-        bench->lavapipe ? arena_printf(bench->arena, "vulkan:%s", bench->lavapipe) : NULL;
+        bench->lavapipe ? arena_printf(bench->arena, "vulkan:%s", bench->lavapipe) : nullptr;
     const char *backends[RUNNER_COUNT] = {"jit",
                                           "jit:avx2",
-                                          with_reference ? "ref" : NULL,
+                                          with_reference ? "ref" : nullptr,
                                           "vulkan:swiftshader",
                                           "vulkan:llvmpipe",
                                           manifest,
                                           manifest};
-    Field field = {0};
+    Field field = {};
     for (Runner runner = 0; runner < RUNNER_COUNT; runner++) {
         TargetSpec spec = {.backend = backends[runner], .timeout = 60};
         if (!spec.backend)
@@ -54,7 +54,7 @@ static Field open_field(Bench *bench, bool with_reference) {
         printf("  %-12s %s\n", runner_names[runner], target ? target->version : error.message);
         field.runners[field.count] = runner;
         field.targets[field.count] = target;
-        field.count += target != NULL;
+        field.count += target != nullptr;
     }
     return field;
 }
@@ -63,7 +63,7 @@ static Field open_field(Bench *bench, bool with_reference) {
 static Times time_case(Bench *bench, Arena *arena, const Field *field, const Case *test_case,
                        const TimingOptions *options) {
     Timing timings[RUNNER_COUNT];
-    Times times = {0};
+    Times times = {};
     Error error;
     if (!timing_measure(arena, test_case, options, field->targets, field->count, timings, &error)) {
         complain(bench, "%s: %s", test_case->name, error.message);
@@ -155,7 +155,7 @@ void time_first_results(Bench *bench) {
     const TimingOptions options = {.rounds = bench->rounds, .first_result_only = true};
     Table table = begin_table(bench, &field, "ms to first result");
     for (size_t size = 0; size < COUNT_OF(sizes); size++) {
-        Comparison comparison = {0};
+        Comparison comparison = {};
         generating.instructions = sizes[size];
         for (uint64_t seed = 1; seed <= seeds[size]; seed++) {
             Case generated;
@@ -185,10 +185,10 @@ void time_first_results(Bench *bench) {
 
 static Times time_file(Bench *bench, const Field *field, const char *path) {
     Arena *arena = arena_create();
-    const TriageOptions triage = {0};
+    const TriageOptions triage = {};
     TimingOptions options = {.rounds = bench->rounds};
-    LoadedList loaded = {0};
-    Times times = {0};
+    LoadedList loaded = {};
+    Times times = {};
     Error error;
     if (!triage_load(arena, path, &triage, &loaded, &error) ||
         !triage_inputs(arena, path, &loaded, &triage, &options.draw, &error))
@@ -203,7 +203,7 @@ static Times time_file(Bench *bench, const Field *field, const char *path) {
 
 static void time_files(Bench *bench, const char *set, const Strings *paths) {
     const Field field = open_field(bench, true);
-    Comparison widest = {0}, avx2 = {0}, reference = {0};
+    Comparison widest = {}, avx2 = {}, reference = {};
     Table table = begin_table(bench, &field, "ns an invocation");
     table_cell(&table, "avx2/256-bit");
     table_cell(&table, "ref/SwiftShader");
@@ -227,7 +227,7 @@ static void time_files(Bench *bench, const char *set, const Strings *paths) {
 
 static void time_kernels(Bench *bench, const char *set) {
     const char *folder = path_join(bench->arena, "tests/bench/kernels", set);
-    Strings files = {0}, paths = {0};
+    Strings files = {}, paths = {};
     Error error;
     if (!folder_list(bench->arena, folder, &files, &error))
         complain(bench, "%s; run this from the top of the source tree", error.message);

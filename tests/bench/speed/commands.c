@@ -34,7 +34,7 @@ static double fuzz_seconds(Bench *bench, const char *target, uint32_t cases, uin
                             "shdiff fuzz -j 1 --instructions 300 --no-reduce --no-steering --json "
                             "--seed %u --cases %u --db fuzz.db %s",
                             round * cases, cases, target);
-    json_t *summary = json_loads(cost.output, 0, NULL);
+    json_t *summary = json_loads(cost.output, 0, nullptr);
     const double ran = json_number_value(json_object_get(summary, "cases"));
     const double checked = json_number_value(json_object_get(summary, "checked"));
     printf("  %-22s %6.0f cases of %3.0f instructions, %4.1f%% of values checked, %s each\n",
@@ -60,7 +60,7 @@ void time_fuzzing(Bench *bench) {
     spawn(bench,
           "shdiff gen --seed 0 --count %d --lang glsl --stage compute --instructions 300 -o loop",
           LOOP_CASES);
-    double peer = INFINITY, ours[COUNT_OF(loops)] = {0};
+    double peer = INFINITY, ours[COUNT_OF(loops)] = {};
     for (uint32_t round = 0; round < bench->rounds; round++) {
         peer = fmin(peer, shell_loop_seconds(bench));
         for (size_t i = 0; i < COUNT_OF(loops); i++)
@@ -77,7 +77,7 @@ void time_fuzzing(Bench *bench) {
 void time_whole_process(Bench *bench) {
     spawn(bench, "shdiff gen --seed 1 --stage compute --instructions 100 -o small");
     spawn(bench, "cp small/1.spv small.spv"); // away from its inputs, so that they are drawn
-    Cost ours = {0}, peer = {0};
+    Cost ours = {}, peer = {};
     for (uint32_t run = 0; run < PROCESS_RUNS * bench->rounds; run++) {
         keep_least(&ours, spawn(bench, "shdiff small.spv"));
         keep_least(&peer, spawn(bench, "spirv-val small.spv"));
@@ -103,7 +103,7 @@ static void add_folder_ratio(Bench *bench, const char *what, Cost ours, Cost pee
 void time_folders(Bench *bench) {
     spawn(bench, "shdiff gen --seed 0 --count %d --instructions 300 -o old", FOLDER_FILES);
     spawn(bench, "mkdir new");
-    Cost peer = {0};
+    Cost peer = {};
     for (uint32_t seed = 0; seed < FOLDER_FILES; seed++) {
         spawn(bench,
               "spirv-opt --skip-validation --compact-ids --strip-debug old/%u.spv -o new/%u.spv",
@@ -119,16 +119,16 @@ static const struct {
     const char *what, *setup, *command;
     uint32_t small;
 } scalings[] = {
-    {"gen, cases", NULL, "shdiff gen --seed 0 --count @ --instructions 300 -o gen", 200},
-    {"gen, instructions", NULL, "shdiff gen --seed 0 --count 200 --instructions @ -o gen", 300},
-    {"fuzz, instructions", NULL,
+    {"gen, cases", nullptr, "shdiff gen --seed 0 --count @ --instructions 300 -o gen", 200},
+    {"gen, instructions", nullptr, "shdiff gen --seed 0 --count 200 --instructions @ -o gen", 300},
+    {"fuzz, instructions", nullptr,
      "shdiff fuzz -j 1 --seed 0 --cases 300 --instructions @ --db scaling.db", 300},
     {"triage, lanes", "shdiff gen --seed 1 --stage compute --instructions 300 -o lanes",
      "shdiff lanes/1.spv --groups @", 100},
-    {"sweep, samples", NULL, "shdiff sweep atanh --type f32 -j 1 --samples @", 500000},
+    {"sweep, samples", nullptr, "shdiff sweep atanh --type f32 -j 1 --samples @", 500000},
     {"findings, findings", "synthetic_store @.db @", "shdiff findings --db @.db", 1000},
-    {"merge, findings", NULL, "shdiff merge @.db -o merged-@.db", 1000},
-    {"report, findings", NULL, "shdiff report --db @.db -o report-@", 1000},
+    {"merge, findings", nullptr, "shdiff merge @.db -o merged-@.db", 1000},
+    {"report, findings", nullptr, "shdiff report --db @.db -o report-@", 1000},
 };
 
 static Cost spawn_sized(Bench *bench, const char *line, uint32_t size) {

@@ -59,12 +59,13 @@ void complain(Bench *bench, const char *format, ...) {
 
 // `*chosen` gets 1 << part.
 static bool read_arguments(Bench *bench, int count, char **arguments, uint32_t *chosen) {
-    static const struct option options[] = {
-        {"lavapipe", required_argument, NULL, 'l'}, {"rounds", required_argument, NULL, 'r'}, {0}};
-    for (int option; (option = getopt_long(count, arguments, "", options, NULL)) != -1;) {
+    static const struct option options[] = {{"lavapipe", required_argument, nullptr, 'l'},
+                                            {"rounds", required_argument, nullptr, 'r'},
+                                            {}};
+    for (int option; (option = getopt_long(count, arguments, "", options, nullptr)) != -1;) {
         if (option == 'l')
             bench->lavapipe = optarg;
-        else if (option != 'r' || !(bench->rounds = (uint32_t)strtoul(optarg, NULL, 10)))
+        else if (option != 'r' || !(bench->rounds = (uint32_t)strtoul(optarg, nullptr, 10)))
             return false;
     }
     for (int i = optind; i < count; i++) {
@@ -117,7 +118,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     bench.programs = dirname(program);
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     static const char *const headings[] = {"what", "shdiff", "best peer", "ratio", "target"};
     table_row(&bench.ratios);
     for (size_t i = 0; i < COUNT_OF(headings); i++)

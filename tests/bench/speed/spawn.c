@@ -14,7 +14,7 @@ static double seconds_of(struct timeval time) {
 
 static bool start(const Bench *bench, Strings words, const char *output, pid_t *child) {
     const char *built = path_join(bench->arena, bench->programs, words.items[0]);
-    LIST_PUSH(bench->arena, &words, NULL);
+    LIST_PUSH(bench->arena, &words, nullptr);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addchdir_np(&actions, bench->scratch);
@@ -22,7 +22,7 @@ static bool start(const Bench *bench, Strings words, const char *output, pid_t *
                                      0600);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     const int failure = posix_spawnp(child, file_exists(built) ? built : words.items[0], &actions,
-                                     NULL, (char *const *)words.items, environ);
+                                     nullptr, (char *const *)words.items, environ);
     posix_spawn_file_actions_destroy(&actions);
     return failure == 0;
 }
@@ -33,11 +33,11 @@ Cost spawn(Bench *bench, const char *format, ...) {
     const char *line = arena_vprintf(bench->arena, format, arguments);
     va_end(arguments);
     const char *output = path_join(bench->arena, bench->scratch, "output");
-    Strings words = {0};
+    Strings words = {};
     Error error;
     pid_t child;
     int status = 0;
-    struct rusage usage = {0};
+    struct rusage usage = {};
     const double started = clock_seconds();
     if (!process_split(bench->arena, line, &words, &error) ||
         !start(bench, words, output, &child) || wait4(child, &status, 0, &usage) < 0 ||

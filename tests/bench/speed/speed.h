@@ -9,7 +9,7 @@ typedef struct {
     Arena *arena;
     const char *programs; // the folder that holds shdiff
     const char *scratch;  // a private folder
-    const char *lavapipe; // the manifest of a second, current lavapipe; or NULL
+    const char *lavapipe; // the manifest of a second, current lavapipe; or null
     Strings shaders;      // files to time in place of the kernels
     uint32_t rounds;
     Table ratios;

@@ -10,25 +10,25 @@ static bool first_draw(Arena *arena, const Loaded *loaded, const GivenInputs *gi
                        Error *error) {
     *error = loaded->error;
     return error->kind == ERROR_NONE &&
-           inputs_draw(arena, &loaded->test_case, &(DrawOptions){.given = given}, drawn, NULL,
+           inputs_draw(arena, &loaded->test_case, &(DrawOptions){.given = given}, drawn, nullptr,
                        error);
 }
 
 static const uint8_t *run(Arena *arena, const Case *test_case, Target *target, uint32_t resource,
                           Error *error) {
-    Observation observation = {0};
+    Observation observation = {};
     const RunOptions options = {.timeout = target->spec.timeout};
     return target->backend->run(target->backend, arena, test_case, &options, &observation, error)
                ? observation.memory[resource].data
-               : NULL;
+               : nullptr;
 }
 
 bool answer_is_green(Arena *arena, const char *path, const char *uniforms, Target *target,
                      Error *error) {
     LoadedList loaded;
     Case drawn;
-    const GivenInputs *given = inputs_read(arena, uniforms, NULL, error);
-    if (!given || !load_file(arena, path, &(LoadOptions){0}, &loaded, error) ||
+    const GivenInputs *given = inputs_read(arena, uniforms, nullptr, error);
+    if (!given || !load_file(arena, path, &(LoadOptions){}, &loaded, error) ||
         !first_draw(arena, &loaded.items[0], given, &drawn, error))
         return false;
     const Step *step = &drawn.steps.items[0];
@@ -42,7 +42,7 @@ bool answer_is_green(Arena *arena, const char *path, const char *uniforms, Targe
             return fail(error, ERROR_INPUT, "lane %u is (%g, %g, %g, %g), not green", lane,
                         colour[0], colour[1], colour[2], colour[3]);
     }
-    return records != NULL;
+    return records != nullptr;
 }
 
 // A probe holds an f16 as an f32, and an integer as its bits.
@@ -69,7 +69,7 @@ static bool entry_is_right(Arena *arena, const Loaded *loaded, const json_t *val
                            Error *error) {
     Case drawn, probed;
     Probes probes = {.occurrences = 1};
-    if (!first_draw(arena, loaded, NULL, &drawn, error))
+    if (!first_draw(arena, loaded, nullptr, &drawn, error))
         return false;
     probes_find_named(arena, &drawn.shaders.items[0], "res", &probes);
     if (probes.list.count == 0)
@@ -94,13 +94,13 @@ static bool entry_is_right(Arena *arena, const Loaded *loaded, const json_t *val
         if (!is_allowed(&prepared.prediction, probes.resource, offset, answer))
             return fail(error, ERROR_INPUT, "the reference does not allow %.9g", answer);
     }
-    return memory != NULL;
+    return memory != nullptr;
 }
 
 bool answer_is_right(Arena *arena, const char *path, const json_t *answer, Target *target,
                      Error *error) {
     LoadedList loaded;
-    if (!load_file(arena, path, &(LoadOptions){0}, &loaded, error))
+    if (!load_file(arena, path, &(LoadOptions){}, &loaded, error))
         return false;
     for (uint32_t i = 0; i < loaded.count; i++)
         if (!entry_is_right(arena, &loaded.items[i], json_object_get(answer, "values"), target,

@@ -1,7 +1,7 @@
 // The results that Skia and Tint state for their own shaders, checked on any backend.
 #pragma once
 
-#include "harness/triage.h"
+#include "harness/triage/triage.h"
 
 #include <jansson.h>
 

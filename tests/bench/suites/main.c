@@ -1,7 +1,7 @@
 // Runs the public shader suites on one target, and prints the table of docs/suites.md. It exits
 // with 1 if anything is a finding or gives a wrong answer.
 #include "core/text_file.h"
-#include "harness/parallel.h"
+#include "harness/isolation/parallel.h"
 #include "tests/bench/suites/answers.h"
 
 #include <getopt.h>
@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
     LIST(Verdict) verdicts;
     bool has_answer;
-    const char *wrong; // why the answer is, or NULL
+    const char *wrong; // why the answer is, or null
 } Outcome;
 
 static void codec_outcome(Codec *codec, Outcome *outcome) {
@@ -73,7 +73,7 @@ static void codec_outcome(Codec *codec, Outcome *outcome) {
 static bool start(void *context, Arena *arena, Error *error) {
     Suites *suites = context;
     suites->target = target_open(arena, &suites->spec, ISOLATE_FOREIGN, error);
-    return suites->target != NULL;
+    return suites->target != nullptr;
 }
 
 // Files that hold no vertex, fragment or compute shader are no part of any set.
@@ -83,8 +83,8 @@ static bool is_out_of_scope(const Verdict *verdict) {
 }
 
 static void triage_piece(const Suites *suites, Arena *arena, const Piece *piece, Outcome *outcome) {
-    TriageResults results = {0};
-    Error error = {0};
+    TriageResults results = {};
+    Error error = {};
     const TriageOptions options = {.explain = true, .quiet = true};
     if (!triage_file(arena, piece->path, &options, &suites->target, 1, &results, &error))
         LIST_PUSH(arena, &results,
@@ -96,18 +96,18 @@ static void triage_piece(const Suites *suites, Arena *arena, const Piece *piece,
     if (!strstr(piece->name, ".expect_fail."))
         return;
     outcome->has_answer = true;
-    outcome->wrong = results.items[0].verdict.kind == VERDICT_AGREE ? "it should fail" : NULL;
+    outcome->wrong = results.items[0].verdict.kind == VERDICT_AGREE ? "it should fail" : nullptr;
     outcome->verdicts.count = 0;
 }
 
 static void check_answer(const Suites *suites, Arena *arena, const Piece *piece, Outcome *outcome) {
     const json_t *answer =
-        piece->set == SET_TINT ? json_object_get(suites->answers, piece->name) : NULL;
+        piece->set == SET_TINT ? json_object_get(suites->answers, piece->name) : nullptr;
     const bool is_green = piece->set == SET_SKSL &&
                           strstr(suites->greens, arena_printf(arena, "\n%s\n", piece->name));
     if ((!answer && !is_green) || suites->spec.via.count)
         return;
-    Error error = {0};
+    Error error = {};
     const char *uniforms = path_join(arena, suites->sets[SET_SKSL].folder, "uniforms.json");
     const bool is_right =
         answer ? answer_is_right(arena, piece->path, answer, suites->target, &error)
@@ -115,12 +115,13 @@ static void check_answer(const Suites *suites, Arena *arena, const Piece *piece,
     // A driver need not have every feature.
     outcome->has_answer =
         is_right || error.kind != ERROR_UNSUPPORTED || !suites->target->is_foreign;
-    outcome->wrong = is_right || !outcome->has_answer ? NULL : arena_strdup(arena, error.message);
+    outcome->wrong =
+        is_right || !outcome->has_answer ? nullptr : arena_strdup(arena, error.message);
 }
 
 static void work(void *context, Arena *arena, uint32_t index, Codec *result) {
     const Suites *suites = context;
-    Outcome outcome = {0};
+    Outcome outcome = {};
     if (!suites->answers_only)
         triage_piece(suites, arena, &suites->pieces.items[index], &outcome);
     check_answer(suites, arena, &suites->pieces.items[index], &outcome);
@@ -172,7 +173,7 @@ static void add_verdict(Suites *suites, Arena *arena, const Piece *piece, const 
 static bool take(void *context, Arena *arena, uint32_t index, Codec *result, const Error *failure) {
     Suites *suites = context;
     const Piece *piece = &suites->pieces.items[index];
-    Outcome outcome = {0};
+    Outcome outcome = {};
     if (failure)
         LIST_PUSH(arena, &outcome.verdicts, (Verdict){VERDICT_CRASH, .message = failure->message});
     else
@@ -181,7 +182,7 @@ static bool take(void *context, Arena *arena, uint32_t index, Codec *result, con
         add_verdict(suites, arena, piece, &outcome.verdicts.items[i]);
     suites->sets[piece->set].answers += outcome.has_answer;
     suites->sets[piece->set].right += outcome.has_answer && !outcome.wrong;
-    suites->failed |= outcome.wrong != NULL;
+    suites->failed |= outcome.wrong != nullptr;
     if (outcome.wrong)
         printf("wrong answer %s: %s\n", piece->path, outcome.wrong);
     fflush(stdout);
@@ -244,21 +245,22 @@ static void print_table(Suites *suites) {
 // --- Starting
 
 static bool read_arguments(Suites *suites, int count_of_words, char **words) {
-    static const struct option options[] = {{"apps", 1, NULL, 'a'},
-                                            {"via", 1, NULL, 'v'},
-                                            {"only", 1, NULL, 'o'},
-                                            {"every", 1, NULL, 'e'},
-                                            {"answers", 0, NULL, 'n'},
-                                            {"list", 0, NULL, 'l'},
-                                            {0}};
-    for (int option; (option = getopt_long(count_of_words, words, "b:j:", options, NULL)) != -1;) {
+    static const struct option options[] = {{"apps", 1, nullptr, 'a'},
+                                            {"via", 1, nullptr, 'v'},
+                                            {"only", 1, nullptr, 'o'},
+                                            {"every", 1, nullptr, 'e'},
+                                            {"answers", 0, nullptr, 'n'},
+                                            {"list", 0, nullptr, 'l'},
+                                            {}};
+    for (int option;
+         (option = getopt_long(count_of_words, words, "b:j:", options, nullptr)) != -1;) {
         switch (option) {
         case 'a': suites->sets[SET_APPS].folder = optarg; break;
         case 'b': suites->spec.backend = optarg; break;
         case 'v': LIST_PUSH(suites->arena, &suites->spec.via, optarg); break;
         case 'o': suites->only = optarg; break;
-        case 'e': suites->every = (uint32_t)strtoul(optarg, NULL, 10); break;
-        case 'j': suites->jobs = (uint32_t)strtoul(optarg, NULL, 10); break;
+        case 'e': suites->every = (uint32_t)strtoul(optarg, nullptr, 10); break;
+        case 'j': suites->jobs = (uint32_t)strtoul(optarg, nullptr, 10); break;
         case 'n': suites->answers_only = true; break;
         case 'l': suites->lists = true; break;
         default: return false;
@@ -275,7 +277,7 @@ static bool find_pieces(Suites *suites, Error *error) {
     Arena *arena = suites->arena;
     for (uint32_t set = 0; set < SET_COUNT; set++) {
         const char *folder = suites->sets[set].folder;
-        Strings names = {0};
+        Strings names = {};
         if (!folder || (suites->only && !starts_with(set_names[set], suites->only)))
             continue;
         if (!folder_list(arena, folder, &names, error))
@@ -304,7 +306,7 @@ static bool find_pieces(Suites *suites, Error *error) {
 int main(int argc, char **argv) {
     Suites suites = {arena_create(), .spec.timeout = 6 * DEFAULT_TIMEOUT_SECONDS, .every = 1,
                      .jobs = 1};
-    Error error = {0};
+    Error error = {};
     int status = 2;
     if (!read_arguments(&suites, argc, argv)) {
         fputs(usage, stderr);

@@ -6,19 +6,19 @@
 #include <stdlib.h>
 
 static bool translate(Arena *arena, char *const *arguments, Error *error) {
-    PlantedFaults faults = {0};
+    PlantedFaults faults = {};
     Bytes bytes;
     if (!faults_named(arena, arguments[0], &faults, error) ||
         !file_read(arena, arguments[1], &bytes, error))
         return false;
     Words words = {arena_copy(arena, bytes.data, bytes.size), (uint32_t)(bytes.size / 4)};
-    const Module *const module = module_parse(arena, words, NULL, error);
-    return module && faults_plant(arena, module, &faults, &words, NULL, error) &&
+    const Module *const module = module_parse(arena, words, nullptr, error);
+    return module && faults_plant(arena, module, &faults, &words, nullptr, error) &&
            file_write(arguments[2], words.data, words.count * sizeof(uint32_t), error);
 }
 
 static bool list_faults(Arena *arena, Error *error) {
-    PlantedFaults faults = {0};
+    PlantedFaults faults = {};
     puts("usage: planted all|none|NAME[,NAME...] IN OUT\n");
     const bool named = faults_named(arena, "all", &faults, error);
     for (uint32_t i = 0; i < faults.count; i++)

@@ -32,7 +32,7 @@ static const Instruction *inner(const Rewriter *rewriter, uint32_t operand, Op o
     return (found->op == op || found->op == other) && may_rearrange(rewriter, found) &&
                    may_rearrange(rewriter, rewriter->at) && !(differing & ID_RELAXED)
                ? found
-               : NULL;
+               : nullptr;
 }
 
 static Id emit(const Rewriter *rewriter, Op op, Words operands) {
@@ -71,7 +71,7 @@ static bool reassociate(Rewriter *rewriter) {
     const Instruction *left = op == OP_FMul ? inner(rewriter, 0, op, op)
                               : op == OP_FAdd || op == OP_FSub
                                   ? inner(rewriter, 0, OP_FAdd, OP_FSub)
-                                  : NULL;
+                                  : nullptr;
     if (!left)
         return false;
     const Id a = left->operands[0], b = left->operands[1], c = rewriter->at->operands[1];
@@ -84,7 +84,7 @@ static bool reassociate(Rewriter *rewriter) {
 static bool distribute(Rewriter *rewriter) {
     const uint32_t side = random_below(&rewriter->random, 2);
     const Instruction *sum =
-        rewriter->at->op == OP_FMul ? inner(rewriter, side, OP_FAdd, OP_FSub) : NULL;
+        rewriter->at->op == OP_FMul ? inner(rewriter, side, OP_FAdd, OP_FSub) : nullptr;
     if (!sum)
         return false;
     const Id factor = rewriter->at->operands[!side];
@@ -196,7 +196,7 @@ static bool run(Arena *arena, int count, char **arguments, Error *error) {
     if (!file_read(arena, arguments[1], &bytes, error))
         return false;
     const Words words = {(const uint32_t *)bytes.data, (uint32_t)(bytes.size / 4)};
-    const Module *module = module_parse(arena, words, NULL, error);
+    const Module *module = module_parse(arena, words, nullptr, error);
     if (!module)
         return false;
     Rewriter rewriter = {.module = module,

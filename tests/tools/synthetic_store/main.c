@@ -24,7 +24,7 @@ static bool make_case(Arena *arena, const char *text, Case *test_case, Error *er
     bool drew;
     if (!glsl_compile(arena, shader_source, &(GlslOptions){.stage = STAGE_FRAGMENT}, &words,
                       error) ||
-        !case_from_words(arena, words, NULL, &shader_only, error) ||
+        !case_from_words(arena, words, nullptr, &shader_only, error) ||
         !inputs_draw(arena, &shader_only, &(DrawOptions){.size = {8, 8}}, test_case, &drew, error))
         return false;
     test_case->shaders.items[0].glsl = arena_printf(arena, "%s// %s\n", shader_source, text);
@@ -115,7 +115,7 @@ int main(int count, char **arguments) {
     Arena *arena = arena_create();
     Error error;
     Store *store = store_open(arguments[1], STORE_CREATE, &error);
-    const bool filled = store && fill(arena, store, (uint32_t)strtoul(arguments[2], NULL, 10),
+    const bool filled = store && fill(arena, store, (uint32_t)strtoul(arguments[2], nullptr, 10),
                                       count > 3 ? arguments[3] : "", &error);
     if (!filled)
         fprintf(stderr, "synthetic_store: %s\n", error.message);

@@ -22,18 +22,19 @@ static bool same_sampler(const Sampler *a, const Sampler *b) {
            a->unnormalised == b->unnormalised;
 }
 
-// The sampler of a binding if `type` is NULL; otherwise its image, if that could be of the type.
+// The sampler of a binding if `type` is null; otherwise its image, if that could be of the type.
 static const Resource *bound_resource(const Lowering *lowering, uint32_t region,
                                       const ImageType *type) {
     const Binding *binding = space_binding(lowering->space, region);
     const uint32_t index = !binding ? NONE : type ? binding->resource : binding->sampler;
-    const Resource *resource = index == NONE ? NULL : &lowering->test_case->resources.items[index];
+    const Resource *resource =
+        index == NONE ? nullptr : &lowering->test_case->resources.items[index];
     if (!resource || !type)
         return resource;
     const bool suits = resource->kind == RESOURCE_IMAGE &&
                        axes_of(resource->image.dim) == axes_of(type->dim) &&
                        (resource->image.dim == SpvDimCube) == (type->dim == SpvDimCube);
-    return suits ? resource : NULL;
+    return suits ? resource : nullptr;
 }
 
 static Variants find_variants(Lowering *lowering, Value handle, const ImageType *type) {
@@ -41,7 +42,7 @@ static Variants find_variants(Lowering *lowering, Value handle, const ImageType 
     const bool known = ir_is_constant(ir, handle);
     const uint32_t first =
         known ? ir_node(ir, handle)->immediate : lowering->space->first_binding_region;
-    Variants variants = {0};
+    Variants variants = {};
     for (uint32_t i = 0; i < (known ? 1 : lowering->space->binding_count); i++) {
         const Resource *resource = bound_resource(lowering, first + i, type);
         if (!resource)
@@ -92,7 +93,7 @@ static Value address_texel(const Texture *texture, const Request *request) {
 
 static Texel query_size(const Texture *texture, const Request *request) {
     const Level level = texture_level(texture, request->lod ? request->lod : IR_ZERO);
-    Texel size = {0};
+    Texel size = {};
     for (uint32_t axis = 0; axis < texture->axes; axis++)
         size.channels[axis] = bits_of(level.extent[axis]);
     const uint32_t faces = texture->image->dim == SpvDimCube ? 6 : 1;
@@ -123,7 +124,7 @@ static Texel expand(const Texture *texture, const Instruction *instruction,
     case OP_ImageRead: return texture_load(texture, address_texel(texture, request), false);
     case OP_ImageWrite:
         write_texel(texture, instruction, address_texel(texture, request));
-        return (Texel){0};
+        return (Texel){};
     default: return texture_sample(texture, request);
     }
 }
@@ -156,8 +157,8 @@ static void lower_on_texture(Lowering *lowering, const Instruction *instruction)
     const Request request = texture_read_request(lowering, instruction);
     const Variants images = find_variants(lowering, handle.low, type);
     const Variants samplers = handle_type->kind == TYPE_SAMPLED_IMAGE
-                                  ? find_variants(lowering, handle.high, NULL)
-                                  : (Variants){&(Variant){NULL, IR_TRUE}, 1, 1};
+                                  ? find_variants(lowering, handle.high, nullptr)
+                                  : (Variants){&(Variant){nullptr, IR_TRUE}, 1, 1};
     if (images.count == 0 || samplers.count == 0)
         UNSUPPORTED(lowering, "no image or sampler of the type of %%%u is bound", operand);
 
@@ -172,10 +173,10 @@ static void lower_on_texture(Lowering *lowering, const Instruction *instruction)
                                  .type = type,
                                  .image = &image.resource->image,
                                  .format = format_find(image.resource->image.format),
-                                 .sampler = sampler.resource ? &sampler.resource->sampler : NULL,
+                                 .sampler = sampler.resource ? &sampler.resource->sampler : nullptr,
                                  .region = handle.low,
                                  .axes = axes_of(type->dim)};
-        Label next = {0};
+        Label next = {};
         if (image.lanes != IR_TRUE || sampler.lanes != IR_TRUE)
             ir_jump(ir, IR_JUMP, ir_not(ir, ir_and(ir, image.lanes, sampler.lanes)), &next);
         if (ir->reachable)

@@ -272,7 +272,7 @@ static Texel filter_two_levels(const Sampling *sampling, Value level) {
     IrVariable *channels[4];
     for (int i = 0; i < 4; i++)
         ir_write(ir, channels[i] = ir_variable(ir, false), texel.channels[i].low);
-    Label done = {0};
+    Label done = {};
     ir_jump(ir, IR_JUMP, ir_compare(ir, IR_FCOMPARE, weight, EQUAL, IR_ZERO), &done);
     if (ir->reachable) {
         const Texel coarser = filter_level(sampling, ir_with(ir, IR_ADD, index, 1));

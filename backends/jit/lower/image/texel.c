@@ -14,7 +14,7 @@ static Value level_start(const Texture *texture, Value level) {
                               image, MIN(ir_node(ir, level)->immediate, image->levels)));
     Value start = 0;
     for (uint32_t first = 0; first < image->levels; first += ir->lanes) {
-        Pattern table = {0};
+        Pattern table = {};
         for (uint32_t i = 0; i < ir->lanes && first + i < image->levels; i++)
             table.words[i] = (uint32_t)image_level_offset(image, first + i);
         const Value entry = ir_permute(ir, level, ir_pattern(ir, &table, false));

@@ -9,7 +9,7 @@ typedef struct {
     const ImageType *type;
     const Image *image;
     const Format *format;
-    const Sampler *sampler; // or NULL
+    const Sampler *sampler; // or null
     Value region;
     uint32_t axes; // of one layer or face
 } Texture;

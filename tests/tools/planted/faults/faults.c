@@ -57,7 +57,7 @@ typedef struct {
 static bool translate(Translator *translator, Arena *arena, const TranslateRequest *request,
                       Translation *translation, Error *error) {
     if (faults_plant(arena, request->shader->module, &((Planter *)translator)->faults,
-                     &translation->words, NULL, error))
+                     &translation->words, nullptr, error))
         return true;
     if (error->kind == ERROR_CRASH)
         error_prefix(error, "SIGABRT");
@@ -79,7 +79,7 @@ Target *faults_target(Arena *arena, const PlantedFaults *faults) {
 
 const Instruction *source(const Spot *spot, Id id, Op op) {
     const Instruction *const definition = spot->module->ids[id].definition;
-    return definition->op == op ? definition : NULL;
+    return definition->op == op ? definition : nullptr;
 }
 
 bool constant_bits(const Spot *spot, Id id, uint64_t *bits) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/editor.h"
-#include "harness/target.h"
+#include "harness/check/target.h"
 #include "reducers/flow.h"
 
 // One instruction, as a fault sees it.
@@ -15,7 +15,7 @@ typedef struct {
     uint32_t index;
     const Instruction *at;
     const uint32_t *operands;
-    const Type *type; // of its result, or NULL
+    const Type *type; // of its result, or null
     Error *error;
 } Spot;
 
@@ -23,7 +23,7 @@ typedef struct {
     const char *name;
     Op op;
     bool (*strike)(const Spot *spot); // returns whether it did
-    const char *report;               // the public bug that it is modelled on, or NULL
+    const char *report;               // the public bug that it is modelled on, or null
 } PlantedFault;
 
 typedef LIST(const PlantedFault *) PlantedFaults;
@@ -34,7 +34,7 @@ extern const PlantedFault invented_faults[], reported_faults[];
 
 // Names separated by commas; "all" is every fault and "none" no fault.
 bool faults_named(Arena *arena, const char *names, PlantedFaults *faults, Error *error);
-// Fails with ERROR_CRASH or ERROR_REJECTED if a fault does so. `struck` may be NULL.
+// Fails with ERROR_CRASH or ERROR_REJECTED if a fault does so. `struck` may be null.
 bool faults_plant(Arena *arena, const Module *module, const PlantedFaults *faults, Words *words,
                   Struck *struck, Error *error);
 // The reference behind a translator, in this process, that plants these faults.

@@ -1,9 +1,9 @@
 #include "tests/tools/planted/faults/hunt.h"
 
-#include "harness/check.h"
+#include "harness/check/check.h"
 
 bool faults_would_strike(Arena *arena, const Case *test_case, const PlantedFaults *faults) {
-    Struck struck = {0};
+    Struck struck = {};
     Words words;
     Error error;
     return !faults_plant(arena, test_case->shaders.items[0].module, faults, &words, &struck,
@@ -21,7 +21,7 @@ static bool try_seed(Arena *arena, Target *target, const PlantedFaults *faults,
         !prepare_generated(arena, &generated, &prepare, &caught->prepared, &error))
         return false;
     target_draw_passes(arena, target, &caught->prepared.test_case);
-    caught->verdict = check(arena, &caught->prepared, target, NULL);
+    caught->verdict = check(arena, &caught->prepared, target, nullptr);
     return verdict_is_finding(caught->verdict.kind);
 }
 

@@ -104,13 +104,13 @@ static bool starts_with_phi(const Spot *spot, Id label) {
     return spot->module->instructions[module_block(spot->module, label)->first + 1].op == OP_Phi;
 }
 
-// The switch that the spot's block is directly in, or NULL.
+// The switch that the spot's block is directly in, or null.
 static const Block *enclosing_switch(const Spot *spot) {
     const uint32_t header = spot->flow[block_index(spot)].header;
     return header != NONE && !spot_block(spot)->merge &&
                    flow_terminator(spot->module, header)->op == OP_Switch
                ? &spot->module->blocks.items[header]
-               : NULL;
+               : nullptr;
 }
 
 // Breaks from the switch in a way that needs no phi mended and leaves every use dominated.
@@ -125,7 +125,7 @@ static bool break_instead(const Spot *spot, const Block *header) {
 
 static bool lost_fallthrough(const Spot *spot) {
     const Block *const header = enclosing_switch(spot);
-    const Instruction *const choice = header ? &spot->module->instructions[header->last] : NULL;
+    const Instruction *const choice = header ? &spot->module->instructions[header->last] : nullptr;
     for (uint32_t t = 0; choice && t < instruction_target_count(spot->module, choice); t++)
         if (instruction_target(spot->module, choice, t) == spot->operands[0] &&
             spot->operands[0] != header->merge)
@@ -300,5 +300,5 @@ const PlantedFault reported_faults[] = {
     {"remainder-as-modulus", OP_FRem, remainder_as_modulus, "shader-slang/slang#3121"},
     {"modulus-by-sign", OP_FMod, modulus_by_sign, "KhronosGroup/SPIRV-LLVM-Translator#296"},
     {"ordered-not-equal", OP_FUnordNotEqual, ordered_not_equal, "KhronosGroup/glslang#2259"},
-    {0},
+    {},
 };

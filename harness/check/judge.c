@@ -1,0 +1,235 @@
+#include "harness/check/judge.h"
+
+#include <math.h>
+
+typedef struct {
+    Arena *arena;
+    const Hearing *hearing;
+    const Case *test_case;
+    uint32_t lane_count;
+    bool *excused; // by lane, or null if none is
+    bool *wrong;   // by lane, once one is
+    Judgement judgement;
+} Judge;
+
+const char *place_name(Arena *arena, const Case *test_case, uint32_t resource, uint32_t offset) {
+    const Resource *const holder = &test_case->resources.items[resource];
+    Leaf leaf;
+    Text name = {};
+    if (holder->kind == RESOURCE_OUTPUTS && offset % holder->lane_stride == RECORD_COVERED)
+        return "fragment kept";
+    if (case_find_leaf(arena, test_case, resource, offset, &leaf, &name))
+        return text_string(&name);
+    return arena_printf(arena, "%s+%u", holder->name, offset);
+}
+
+static const Step *drawing_step(const Case *test_case, uint32_t shader) {
+    for (uint32_t i = test_case->steps.count; i-- > 0;) {
+        const Step *const step = &test_case->steps.items[i];
+        if (step->kind == STEP_RUN && step->shader == shader &&
+            test_case->shaders.items[shader].stage == STAGE_FRAGMENT)
+            return step;
+    }
+    return nullptr;
+}
+
+void mismatches_add(Arena *arena, Mismatches *list, const Case *test_case, uint32_t resource,
+                    const Cell *cell, uint64_t actual) {
+    if (list->count == VERDICT_MAX_MISMATCHES)
+        return;
+    Mismatch mismatch = {.resource = resource,
+                         .offset = cell->offset,
+                         .lane = cell->lane,
+                         .store = cell->store,
+                         .place = place_name(arena, test_case, resource, cell->offset),
+                         .allowed = cell->allowed,
+                         .actual = actual};
+    const Step *const draw = drawing_step(test_case, cell->shader);
+    if (draw && cell->lane != NONE)
+        step_lane_pixel(draw, cell->lane, &mismatch.x, &mismatch.y);
+    LIST_PUSH(arena, list, mismatch);
+}
+
+static void record_wrong(Judge *judge, uint32_t resource, const Cell *cell, uint64_t actual) {
+    Judgement *const judgement = &judge->judgement;
+    judgement->wrong_count++;
+    mismatches_add(judge->arena, &judgement->wrong, judge->test_case, resource, cell, actual);
+    if (!judge->wrong)
+        judge->wrong = NEW_ARRAY(judge->arena, bool, judge->lane_count);
+    if (cell->lane < judge->lane_count && !judge->wrong[cell->lane]) {
+        judge->wrong[cell->lane] = true;
+        judgement->wrong_lanes++;
+    }
+}
+
+bool cell_is_observed(const Resource *resource, const Memory *actual, const Cells *cells,
+                      const Cell *cell) {
+    if (actual->unobserved && actual->unobserved[cell->offset])
+        return false;
+    // Only a fragment's record starts with a cell for RECORD_COVERED.
+    if (resource->kind != RESOURCE_OUTPUTS || cells->items[0].offset != RECORD_COVERED)
+        return true;
+    const uint32_t record = cell->offset - cell->offset % resource->lane_stride;
+    return cell->offset == record || scalar_load(SCALAR_U32, actual->data + record) != 0;
+}
+
+static bool is_strict(Tolerance tolerance) {
+    return tolerance.kind == TOLERANCE_EXACT || tolerance.kind == TOLERANCE_ULP;
+}
+
+Allowed judge_allowed(const Allowed *allowed, Tolerance tolerance) {
+    Allowed strict = *allowed;
+    if (!is_strict(tolerance) || allowed->kind > ALLOWED_RANGE)
+        return strict;
+    const Scalar scalar = (Scalar)allowed->scalar;
+    const double nominal = scalar_to_double(scalar, allowed->nominal);
+    strict.kind = ALLOWED_EXACT;
+    strict.flags = 0;
+    if (tolerance.kind == TOLERANCE_EXACT || !scalar_is_float(scalar) || !isfinite(nominal))
+        return strict;
+    const uint64_t sign = UINT64_C(1) << (scalar_width(scalar) - 1);
+    const uint64_t size = allowed->nominal & (sign - 1);
+    const uint64_t larger = MIN(size + tolerance.ulp, scalar_from_double(scalar, INFINITY));
+    const uint64_t smaller =
+        size >= tolerance.ulp ? size - tolerance.ulp : sign | (tolerance.ulp - size);
+    const double far = scalar_to_double(scalar, larger ^ (allowed->nominal & sign));
+    const double near = scalar_to_double(scalar, smaller ^ (allowed->nominal & sign));
+    strict.kind = ALLOWED_RANGE;
+    strict.flags = ALLOW_TIGHT | ALLOW_EITHER_ZERO;
+    strict.low.real = fmin(near, far);
+    strict.high.real = fmax(near, far);
+    return strict;
+}
+
+static void count(Tally *tally, const Allowed *allowed, bool checked) {
+    const bool is_float = scalar_is_float((Scalar)allowed->scalar);
+    tally->checked += checked;
+    tally->unchecked += !checked;
+    tally->checked_floats += checked && is_float;
+    tally->unchecked_floats += !checked && is_float;
+}
+
+static void judge_cell(Judge *judge, uint32_t resource, const Cell *cell) {
+    const Hearing *const hearing = judge->hearing;
+    Tally *const tally = &judge->judgement.tally;
+    const Memory *const memory = &hearing->actual[resource];
+    const uint64_t actual = scalar_load((Scalar)cell->allowed.scalar, memory->data + cell->offset);
+    const bool excused =
+        judge->excused && cell->lane < judge->lane_count && judge->excused[cell->lane];
+    if (excused || !cell_is_observed(&judge->test_case->resources.items[resource], memory,
+                                     &hearing->prepared->prediction.cells[resource], cell)) {
+        count(tally, &cell->allowed, false);
+        return;
+    }
+    Cell strict;
+    if (is_strict(hearing->tolerance)) {
+        strict = *cell;
+        strict.allowed = judge_allowed(&cell->allowed, hearing->tolerance);
+        cell = &strict;
+    }
+    const bool holds = actual == cell->allowed.nominal || allowed_contains(&cell->allowed, actual);
+    const bool unconfirmed = !holds && cell->allowed.flags & ALLOW_REARRANGED;
+    count(tally, &cell->allowed, allowed_is_checked(&cell->allowed) && !unconfirmed);
+    if (unconfirmed) {
+        tally->unconfirmed++;
+        mismatches_add(judge->arena, &judge->judgement.unconfirmed, judge->test_case, resource,
+                       cell, actual);
+    } else if (!holds) {
+        record_wrong(judge, resource, cell, actual);
+    }
+}
+
+// A changed byte is a mismatch unless it is padding, which a store of a whole struct may fill.
+static void judge_unwritten(Judge *judge, uint32_t resource, uint32_t start, uint32_t end) {
+    const Resource *const holder = &judge->test_case->resources.items[resource];
+    const uint8_t *const before = judge->hearing->prepared->prediction.memory[resource].data;
+    const Memory *const after = &judge->hearing->actual[resource];
+    if (start >= end || memcmp(before + start, after->data + start, end - start) == 0)
+        return;
+    for (uint32_t at = start; at < end; at++) {
+        if (before[at] == after->data[at] || (after->unobserved && after->unobserved[at]))
+            continue;
+        Cell cell = {.allowed = {.scalar = SCALAR_U8, .origin = NONE, .reason = REASON_UNWRITTEN},
+                     .offset = at,
+                     .lane = NONE,
+                     .store = NONE};
+        Leaf leaf;
+        if (case_find_leaf(judge->arena, judge->test_case, resource, at, &leaf, nullptr)) {
+            if (leaf.offset >= start && leaf.offset + scalar_size(leaf.type->scalar) <= end) {
+                cell.allowed.scalar = (uint8_t)leaf.type->scalar;
+                cell.offset = leaf.offset;
+            }
+        } else if (holder->kind == RESOURCE_BUFFER) {
+            continue;
+        }
+        const Scalar scalar = (Scalar)cell.allowed.scalar;
+        cell.allowed.nominal = scalar_load(scalar, before + cell.offset);
+        record_wrong(judge, resource, &cell, scalar_load(scalar, after->data + cell.offset));
+        at = cell.offset + scalar_size(scalar) - 1;
+    }
+}
+
+static void judge_resource(Judge *judge, uint32_t resource) {
+    const Resource *const holder = &judge->test_case->resources.items[resource];
+    const Cells *const cells = &judge->hearing->prepared->prediction.cells[resource];
+    // An excused lane might have written anywhere.
+    const bool keeps =
+        !judge->excused && (holder->kind == RESOURCE_BUFFER || holder->kind == RESOURCE_IMAGE);
+    uint32_t written_to = 0;
+    for (uint32_t i = 0; i < cells->count; i++) {
+        const Cell *const cell = &cells->items[i];
+        if (keeps && written_to < cell->offset)
+            judge_unwritten(judge, resource, written_to, cell->offset);
+        judge_cell(judge, resource, cell);
+        written_to = cell->offset + scalar_size((Scalar)cell->allowed.scalar);
+    }
+    if (keeps)
+        judge_unwritten(judge, resource, written_to, (uint32_t)holder->data.size);
+}
+
+static void judge_expectation(Judge *judge, const Expectation *expectation) {
+    const Memory *const memory = judge->hearing->actual;
+    const Memory *const actual = &memory[expectation->resource];
+    Cell cell = {.allowed = expectation->allowed, .lane = NONE, .store = NONE};
+    const Scalar scalar = (Scalar)cell.allowed.scalar;
+    for (uint32_t i = 0; i < expectation->count; i++) {
+        cell.offset = expectation->offset + i * expectation->stride;
+        const bool observed = !actual->unobserved || !actual->unobserved[cell.offset];
+        count(&judge->judgement.tally, &cell.allowed, observed);
+        if (expectation->kind == EXPECT_SAME)
+            cell.allowed.nominal =
+                scalar_load(scalar, memory[expectation->other].data + cell.offset);
+        const uint64_t bits = scalar_load(scalar, actual->data + cell.offset);
+        if (!observed ||
+            allowed_contains(&cell.allowed, bits) != (expectation->kind == EXPECT_NOT_IN))
+            continue;
+        record_wrong(judge, expectation->resource, &cell, bits);
+        if (!judge->judgement.message)
+            judge->judgement.message = arena_printf(
+                judge->arena, "the expectation on line %u does not hold", expectation->line);
+    }
+}
+
+static void excuse_lanes(Judge *judge, const Prediction *prediction) {
+    for (uint32_t i = 0; prediction && i < prediction->faults.count; i++) {
+        if (!judge->excused)
+            judge->excused = NEW_ARRAY(judge->arena, bool, judge->lane_count);
+        if (prediction->faults.items[i].lane < judge->lane_count)
+            judge->excused[prediction->faults.items[i].lane] = true;
+    }
+}
+
+Judgement judge(Arena *arena, const Hearing *hearing) {
+    const Case *const test_case = &hearing->prepared->test_case;
+    Judge state = {.arena = arena,
+                   .hearing = hearing,
+                   .test_case = test_case,
+                   .lane_count = case_lane_count(test_case)};
+    excuse_lanes(&state, &hearing->prepared->prediction);
+    excuse_lanes(&state, hearing->translation);
+    for (uint32_t i = 0; i < test_case->resources.count; i++)
+        judge_resource(&state, i);
+    for (uint32_t i = 0; i < test_case->expectations.count; i++)
+        judge_expectation(&state, &test_case->expectations.items[i]);
+    return state.judgement;
+}

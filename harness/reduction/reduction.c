@@ -1,0 +1,258 @@
+#include "harness/reduction/reduction.h"
+
+#include "core/process.h"
+#include "harness/isolation/child.h"
+#include "harness/reduction/attempt.h"
+#include "harness/reduction/locate.h"
+#include "harness/reduction/signature.h"
+#include "reducers/reduce.h"
+
+enum { WORKER_TIMEOUT_SECONDS = 24 * 3600 }; // the target has a timeout of its own
+
+typedef struct {
+    Arena *arena, *scratch;
+    const Prepared *origin;
+    const Verdict *verdict;
+    Target *target;
+    const ReductionOptions *options;
+    double deadline;
+    uint32_t attempts;
+    bool stopped;
+    Strings other_keys;
+    LIST(Child *) workers;
+} Session;
+
+// A script sees the shader as shdiff would read it again: with its inputs beside it.
+static bool passes_test(const Session *session, Arena *arena, const Case *candidate) {
+    const Words words = candidate->shaders.items[0].words;
+    const char *const inputs = candidate->steps.count == 1 ? inputs_write(arena, candidate) : "{}";
+    ProcessFile files[] = {
+        {"case.spv", "{in}", false, {(const uint8_t *)words.data, words.count * sizeof(uint32_t)}},
+        {"case.json", "{inputs}", false, {(const uint8_t *)inputs, strlen(inputs)}}};
+    ProcessRequest request = {
+        .files = files, .file_count = COUNT_OF(files), .timeout = session->target->spec.timeout};
+    ProcessResult result;
+    Error error;
+    if (!process_parse(arena, session->options->test, &request.words, &error))
+        return false;
+    if (!strstr(session->options->test, "{in}"))
+        LIST_PUSH(arena, &request.words, "{in}");
+    return process_run(arena, &request, &result, &error) && !result.timed_out && !result.signal &&
+           result.exit_code == 0;
+}
+
+// False if the candidate may not be put to the target.
+static bool examine(const Session *session, Arena *arena, const Case *candidate, Verdict *verdict) {
+    Prepared prepared;
+    if (!attempt_prepare(arena, candidate, session->origin, session->target, &prepared))
+        return false;
+    if (!session->options->test)
+        *verdict = check(arena, &prepared, session->target, nullptr);
+    else
+        *verdict = passes_test(session, arena, candidate)
+                       ? *session->verdict
+                       : verdict_begin(candidate, session->target);
+    return true;
+}
+
+static bool start_worker(void *context, Arena *arena, Codec *greeting, Error *error) {
+    (void)greeting;
+    Session *const session = context;
+    session->target = target_open(arena, &session->target->spec, ISOLATE_ALL, error);
+    return session->target != nullptr;
+}
+
+static bool serve(void *context, Arena *arena, Codec *request, Codec *reply, Error *error) {
+    Case candidate;
+    Verdict verdict;
+    if (!case_decode(arena, request->unread, &candidate, error))
+        return false;
+    if (!examine(context, arena, &candidate, &verdict))
+        return fail(error, ERROR_UNSUPPORTED, "the candidate has undefined behaviour");
+    codec_verdict(reply, &verdict);
+    return true;
+}
+
+static bool collect(const Session *session, uint32_t worker, Verdict *verdict) {
+    Codec reply;
+    const char *log = nullptr;
+    Error error;
+    if (!child_receive(session->workers.items[worker], session->scratch, WORKER_TIMEOUT_SECONDS,
+                       &reply, &log, &error))
+        return false;
+    *verdict = (Verdict){};
+    codec_verdict(&reply, verdict);
+    return !reply.failed;
+}
+
+static bool must_stop(const Session *session) {
+    return (session->options->stop && *session->options->stop) ||
+           (session->deadline > 0 && clock_seconds() > session->deadline);
+}
+
+// Ctrl-C reaches the target too, and what it does then is no bug.
+static void report_other(Session *session, const Case *candidate, const Verdict *verdict) {
+    if (!session->options->other_bug || !verdict_is_finding(verdict->kind) || must_stop(session))
+        return;
+    const char *const key = signature_key(session->scratch, verdict);
+    for (uint32_t i = 0; i < session->other_keys.count; i++)
+        if (strcmp(session->other_keys.items[i], key) == 0)
+            return;
+    LIST_PUSH(session->arena, &session->other_keys, arena_strdup(session->arena, key));
+    Prepared prepared;
+    if (attempt_prepare(session->scratch, candidate, session->origin, session->target, &prepared))
+        session->options->other_bug(session->options->context, &prepared, verdict);
+}
+
+// After a translator, a store's index is no longer one of the case's own module.
+static Symptom symptom_of(const Verdict *verdict) {
+    for (uint32_t i = 0; i < verdict->mismatches.count; i++) {
+        const Mismatch *const wrong = &verdict->mismatches.items[i];
+        if (wrong->lane != NONE)
+            return (Symptom){wrong->lane, verdict->culprit_index == 0 ? wrong->store : NONE,
+                             wrong->actual};
+    }
+    return NO_SYMPTOM;
+}
+
+static uint32_t first_failing(void *context, const Case *candidates, uint32_t count,
+                              const uint64_t *actual, Symptom *symptom) {
+    Session *const session = context;
+    arena_reset(session->scratch);
+    for (uint32_t i = 1; i < count; i++)
+        child_send(session->workers.items[i - 1], session->scratch,
+                   case_encode(session->scratch, &candidates[i]), WORKER_TIMEOUT_SECONDS,
+                   &(Error){});
+    uint32_t first = NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        Verdict verdict;
+        if (i == 0 ? !examine(session, session->scratch, &candidates[0], &verdict)
+                   : !collect(session, i - 1, &verdict))
+            continue;
+        session->attempts++;
+        if (!attempt_fails_alike(session->scratch, &verdict, session->verdict)) {
+            report_other(session, &candidates[i], &verdict);
+        } else if (first == NONE && (!actual || *actual == symptom_of(&verdict).actual)) {
+            first = i;
+            *symptom = symptom_of(&verdict);
+        }
+    }
+    return first;
+}
+
+static Trace trace(void *context, Arena *arena, const Case *test_case, uint32_t lane) {
+    return attempt_trace(arena, test_case, ((const Session *)context)->target, lane);
+}
+
+static Moment first_wrong_value(void *context, const Case *test_case) {
+    Session *const session = context;
+    Prepared prepared;
+    Moment moment = {};
+    if (!attempt_prepare(session->scratch, test_case, session->origin, session->target, &prepared))
+        return moment;
+    const Verdict verdict = check(session->scratch, &prepared, session->target, nullptr);
+    const Location location =
+        locate_value(session->scratch, &prepared, session->target, &verdict, &moment.occurrence);
+    session->attempts += 2;
+    if (location.lanes.count > 0)
+        moment = (Moment){location.id, location.lanes.items[0].lane, moment.occurrence};
+    return moment;
+}
+
+// Lanes that the new program leaves undefined are drawn again, as they were for the first.
+static bool regenerate(void *context, Arena *arena, const Choices *choices, Case *out,
+                       Spans *spans) {
+    const Session *const session = context;
+    const PrepareOptions options = prepare_options_for(session->target);
+    Prepared prepared;
+    Error error;
+    if (!generate_from_choices(arena, choices, session->options->generator, out, spans, &error) ||
+        (!spans && !prepare_generated(arena, out, &options, &prepared, &error)))
+        return false;
+    if (!spans)
+        *out = prepared.test_case;
+    return true;
+}
+
+static bool proceed(void *context, const char *step, const Case *best) {
+    Session *const session = context;
+    ReductionProgress progress = {step, 0, case_lane_count(best), session->attempts};
+    for (uint32_t i = 0; i < best->shaders.count; i++)
+        progress.instructions += module_body_size(best->shaders.items[i].module);
+    if (session->options->progress)
+        session->options->progress(session->options->context, &progress);
+    session->stopped = must_stop(session);
+    return !session->stopped;
+}
+
+// The caller is the first worker. One that cannot be started only makes the batches smaller.
+static void start_workers(Session *session) {
+    for (uint32_t i = 1; i < session->options->jobs; i++) {
+        Codec greeting;
+        Error error;
+        Child *const worker =
+            child_start(session->arena, (Service){start_worker, serve, session}, &greeting, &error);
+        if (worker)
+            LIST_PUSH(session->arena, &session->workers, worker);
+    }
+}
+
+static Case shrink(Session *session) {
+    Arena *const arena = session->arena;
+    Target *const target = session->target;
+    Case original = session->origin->test_case;
+    if (target->pass_pool && !original.passes)
+        original.passes = "-O";
+    start_workers(session);
+    const Judge judge = {
+        .context = session,
+        .profile = target->profile,
+        .batch = session->workers.count + 1,
+        .keep_glsl = target->reads_glsl,
+        .all_passes = target->pass_pool ? passes_expand(arena, original.passes) : nullptr,
+        .first_failing = first_failing,
+        .trace = trace,
+        .locate = session->verdict->kind == VERDICT_MISMATCH && !session->options->test
+                      ? first_wrong_value
+                      : nullptr,
+        .regenerate = session->options->generator ? regenerate : nullptr,
+        .proceed = proceed};
+    const Case reduced = reduce_case(arena, &original, symptom_of(session->verdict), &judge);
+    for (uint32_t i = 0; i < session->workers.count; i++)
+        child_stop(session->workers.items[i]);
+    return reduced;
+}
+
+bool reduction_test_passes(Arena *arena, const Case *test_case, Target *target, const char *test) {
+    return passes_test(&(Session){.target = target, .options = &(ReductionOptions){.test = test}},
+                       arena, test_case);
+}
+
+Reduction reduce_finding(Arena *arena, const Prepared *prepared, const Verdict *verdict,
+                         Target *target, const ReductionOptions *options) {
+    Reduction result = {*prepared, *verdict, 0, true};
+    if (target->is_pair || target->is_recorded)
+        return result;
+    Session session = {.arena = arena,
+                       .scratch = arena_create(),
+                       .origin = prepared,
+                       .verdict = verdict,
+                       .target = target,
+                       .options = options,
+                       .deadline = options->seconds > 0 ? clock_seconds() + options->seconds : 0};
+    const Case reduced = shrink(&session);
+    arena_destroy(session.scratch);
+    result.attempts = session.attempts;
+    result.finished = !session.stopped;
+    // A bug that comes and goes may not show this time, and then the first case stands.
+    Prepared small;
+    Verdict again;
+    if (attempt_prepare(arena, &reduced, prepared, target, &small) &&
+        examine(&session, arena, &reduced, &again) && attempt_fails_alike(arena, &again, verdict)) {
+        result.prepared = small;
+        result.verdict = again;
+    }
+    if (!options->test && !(options->stop && *options->stop))
+        locate(arena, &result.prepared, target, &result.verdict);
+    return result;
+}

@@ -1,0 +1,150 @@
+#include "harness/triage/trial.h"
+
+#include "harness/check/describe.h"
+#include "harness/reduction/locate.h"
+#include "harness/triage/pair.h"
+
+// A value in a loop is seen the first few times and the last.
+enum { PROBED_OCCURRENCES = 4 };
+
+typedef struct {
+    Prepared prepared;
+    Verdict verdict;
+    Evidence evidence;
+} Run;
+
+typedef struct {
+    Arena *arena;
+    Target *target;
+    const TriageOptions *options;
+    TriageResult result;
+    Verdict totals; // its tally and remarks
+    bool started;
+} Trial;
+
+static void name_probed_places(Arena *arena, const Case *original, const Probes *probes, Run *run) {
+    for (uint32_t i = 0; i < run->verdict.mismatches.count; i++) {
+        Mismatch *const mismatch = &run->verdict.mismatches.items[i];
+        uint32_t occurrence = 0;
+        uint32_t leaf = 0;
+        if (mismatch->resource != probes->resource)
+            continue;
+        const Probe *const probe =
+            probe_at(&run->prepared.test_case, probes, mismatch->offset, &occurrence, &leaf);
+        Text path = {};
+        const Leaves leaves = layout_leaves(arena, probe->type->packed, 0);
+        layout_find(arena, probe->type->packed, leaves.items[leaf].offset, &(Leaf){}, &path);
+        mismatch->place = arena_printf(arena, "%s%s (probed)",
+                                       probe_name(arena, original->shaders.items[0].module, probe),
+                                       text_string(&path));
+    }
+}
+
+static bool add_probes(Trial *trial, const Case *original, Probes *probes, Case *probed) {
+    if (trial->target->is_pair)
+        return pair_probe(trial->arena, trial->target, original, probes, probed);
+    probes_find_unobserved(trial->arena, &original->shaders.items[0], probes);
+    Error error;
+    return probes->list.count > 0 && probes_add(trial->arena, original, probes, probed, &error);
+}
+
+static bool run_probed(Trial *trial, const Prepared *draw, uint32_t occurrences, Run *run) {
+    const PrepareOptions options = prepare_options_for(trial->target);
+    Probes probes = {.occurrences = occurrences};
+    Case probed;
+    Error error;
+    const bool ready = add_probes(trial, &draw->test_case, &probes, &probed) &&
+                       prepare_frozen(trial->arena, &probed, &options, &run->prepared, &error);
+    const bool sound =
+        ready && run->prepared.prediction.faults.count <= draw->prediction.faults.count;
+    if (sound) {
+        run->verdict = check(trial->arena, &run->prepared, trial->target, &run->evidence);
+        name_probed_places(trial->arena, &draw->test_case, &probes, run);
+    }
+    if (trial->target->is_pair)
+        pair_unprobe(trial->target);
+    // Beyond an undecided branch the count of occurrences is not exact, and so no good as an index.
+    if (ready && !sound && occurrences > 1)
+        return run_probed(trial, draw, 1, run);
+    return sound && run->verdict.kind != VERDICT_UNSUPPORTED;
+}
+
+static bool wants_probes(const Trial *trial, const Run *run) {
+    const Case *const test_case = &run->prepared.test_case;
+    return (run->verdict.kind == VERDICT_AGREE || run->verdict.kind == VERDICT_INCONCLUSIVE) &&
+           test_case->steps.count == 1 && test_case->shaders.count == 1 &&
+           test_case->expectations.count == 0 &&
+           !prediction_certain_fault(&run->prepared.prediction) &&
+           (target_takes_edits(trial->target) || trial->target->is_pair);
+}
+
+static void notice_change(Trial *trial, const Run *run) {
+    const Prepared translated = {run->evidence.translated, run->evidence.predicted};
+    trial->result.changed |= trial->target->is_pair && runs_differ(&run->prepared, &translated);
+}
+
+// Of the draws of one entry point, any that checks something makes the others' silence harmless.
+static bool outranks(VerdictKind kind, VerdictKind other) {
+    return verdict_is_finding(kind) || (kind == VERDICT_AGREE && other != VERDICT_AGREE);
+}
+
+static void take_draw(Trial *trial, const Prepared *draw) {
+    Run run = {.prepared = *draw};
+
+    target_draw_passes(trial->arena, trial->target, &run.prepared.test_case);
+    run.verdict = check(trial->arena, &run.prepared, trial->target, &run.evidence);
+    notice_change(trial, &run);
+    // The probed run writes all that the other does, so it is the one to count.
+    Run probed;
+    if (wants_probes(trial, &run) &&
+        run_probed(trial, &run.prepared, PROBED_OCCURRENCES, &probed)) {
+        run = probed;
+        notice_change(trial, &run);
+    }
+    tally_add(&trial->totals.tally, &run.verdict.tally);
+    if (trial->options->explain &&
+        (!trial->options->brief || verdict_is_finding(run.verdict.kind) ||
+         run.verdict.tally.unconfirmed > 0))
+        describe_run(trial->arena, &run.evidence, trial->target, &trial->totals);
+    if (!trial->started || outranks(run.verdict.kind, trial->result.verdict.kind)) {
+        trial->result.verdict = run.verdict;
+        trial->result.witness = run.prepared;
+    }
+    trial->result.verdict.tally = trial->totals.tally;
+    trial->started = true;
+}
+
+static void count_blocks(const Trial *trial, const Prepared *draws, uint32_t count,
+                         Verdict *verdict) {
+    const Case *const test_case = &draws[0].test_case;
+    uint8_t **const reached = NEW_ARRAY(trial->arena, uint8_t *, test_case->shaders.count);
+    verdict->blocks_run = 0;
+    for (uint32_t s = 0; s < test_case->shaders.count; s++) {
+        const Shader *const shader = &test_case->shaders.items[s];
+        reached[s] = NEW_ARRAY(trial->arena, uint8_t, shader->module->blocks.count);
+        for (uint32_t d = 0; d < count; d++)
+            for (uint32_t b = 0; b < shader->module->blocks.count; b++)
+                reached[s][b] |= draws[d].prediction.blocks_run[s][b];
+        verdict->blocks_run += shader_count_blocks(shader, reached[s]);
+    }
+    if (trial->options->explain && (!trial->options->brief || trial->target->is_pair))
+        describe_blocks_not_run(trial->arena, test_case, reached, verdict);
+}
+
+TriageResult trial(Arena *arena, const PreparedList *draws, Target *target,
+                   const TriageOptions *options) {
+    Trial state = {.arena = arena, .target = target, .options = options};
+    Verdict *const verdict = &state.result.verdict;
+    uint32_t taken = 0;
+    do
+        take_draw(&state, &draws->items[taken++]);
+    while (taken < draws->count && !verdict_is_finding(verdict->kind) &&
+           verdict->kind != VERDICT_UNSUPPORTED && !verdict->compile_only);
+    count_blocks(&state, draws->items, taken, verdict);
+    verdict->unchecked = state.totals.unchecked;
+    verdict->differences = state.totals.differences;
+    verdict->unconfirmed = state.totals.unconfirmed;
+    if (options->explain && !target->is_pair && !target->is_recorded)
+        locate(arena, &state.result.witness, target, verdict);
+    return state.result;
+}
