@@ -2,6 +2,7 @@
 // invocation is taken from the difference between a small dispatch and a large one.
 #include "harness/timing.h"
 
+#include "core/cpu_clock.h"
 #include "harness/check/check.h"
 
 #include <math.h>
@@ -138,12 +139,12 @@ static bool run(Arena *scratch, Target *target, const Case *test_case, uint64_t 
 static bool time_first_result(Arena *scratch, Target *target, const Contestant *contestant,
                               Timing *timing, Error *error) {
     Case parsed = case_copy(scratch, &contestant->small);
-    const double start = clock_seconds();
+    const double start = cpu_seconds();
     for (uint32_t i = 0; i < parsed.shaders.count; i++)
         if (!shader_parse(scratch, &parsed.shaders.items[i], error))
             return false;
 
-    const double parsing = target->is_foreign ? 0 : clock_seconds() - start;
+    const double parsing = target->is_foreign ? 0 : cpu_seconds() - start;
     Observation observation;
     if (!run(scratch, target, &parsed, contestant->small_steps, 0, &observation, error))
         return false;
