@@ -36,8 +36,11 @@ static uint32_t unusual_width(const Type *type) {
 // Widths count only where the operation looks at the bits.
 static Ingredient ingredient_of(const Module *module, const Instruction *instruction) {
     const Family family = operations[instruction->op].family;
-    Ingredient ingredient = {
-        instruction->op == OP_InBoundsAccessChain ? OP_AccessChain : instruction->op, 0};
+    Ingredient ingredient = {instruction->op, 0};
+    if (instruction->op == OP_InBoundsAccessChain)
+        ingredient.op = OP_AccessChain;
+    if (instruction->op >= OP_DPdx && instruction->op <= OP_FwidthCoarse) // they fail together
+        ingredient.op = OP_DPdx;
     if (family < FAMILY_CONVERSION || family > FAMILY_PACK)
         return ingredient;
     ingredient.width = unusual_width(module->ids[instruction->result].type);
@@ -99,9 +102,9 @@ Ingredients essence_of(Arena *arena, const Case *reduced, Op first_wrong) {
         for (uint32_t i = 0; i < module->instruction_count; i++) {
             const Instruction *const instruction = &module->instructions[i];
             // A bug in control flow needs something to count and to compute, but any will do.
-            const bool is_filler =
-                has_control_flow(module) && instruction->op != first_wrong &&
-                (counts[i] || plainest_operation(module, instruction) == instruction->op);
+            const bool is_filler = has_control_flow(module) && instruction->op != first_wrong &&
+                                   (counts[i] || instruction->op == OP_AccessChain ||
+                                    plainest_operation(module, instruction) == instruction->op);
             if (!is_filler && !is_commonplace(module, instruction) &&
                 !plumbing[instruction->result] &&
                 !contains(&found, ingredient_of(module, instruction)))
@@ -115,8 +118,8 @@ Ingredients essence_of(Arena *arena, const Case *reduced, Op first_wrong) {
 
 static bool is_ingredient(const Module *module, const Instruction *instruction,
                           Ingredient ingredient) {
-    return instruction->op == ingredient.op &&
-           (!ingredient.width || ingredient_of(module, instruction).width == ingredient.width);
+    const Ingredient own = ingredient_of(module, instruction);
+    return own.op == ingredient.op && (!ingredient.width || own.width == ingredient.width);
 }
 
 uint32_t essence_count(const Case *test_case, Ingredient ingredient) {

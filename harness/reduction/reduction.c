@@ -185,6 +185,12 @@ static bool proceed(void *context, const char *step, const Case *best) {
     return !session->stopped;
 }
 
+// Each attempt that hangs costs the whole timeout, so a hang is first reduced with a short one.
+static double first_timeout(const Target *target, const Verdict *verdict) {
+    const double timeout = target->spec.timeout;
+    return verdict->kind == VERDICT_TIMEOUT ? MIN(timeout, MAX(timeout / 50, 0.1)) : timeout;
+}
+
 // The caller is the first worker. One that cannot be started only makes the batches smaller.
 static void start_workers(Session *session) {
     for (uint32_t i = 1; i < session->options->jobs; i++) {
@@ -220,12 +226,34 @@ static Case shrink(Session *session) {
     const Case reduced = reduce_case(arena, &original, symptom_of(session->verdict), &judge);
     for (uint32_t i = 0; i < session->workers.count; i++)
         child_stop(session->workers.items[i]);
+    session->workers.count = 0;
     return reduced;
 }
 
 bool reduction_test_passes(Arena *arena, const Case *test_case, Target *target, const char *test) {
     return passes_test(&(Session){.target = target, .options = &(ReductionOptions){.test = test}},
                        arena, test_case);
+}
+
+// False if the bug does not show in what shrinking gave: it comes and goes, or was only slowness.
+static bool shrink_with_timeout(Session *session, double timeout, Reduction *result) {
+    Target *const patient = session->target;
+    Target hasty = *patient;
+    hasty.spec.timeout = timeout;
+    session->target = &hasty;
+    const Case reduced = shrink(session);
+    session->target = patient;
+    Prepared small;
+    Verdict again;
+    if (!attempt_prepare(session->arena, &reduced, session->origin, patient, &small) ||
+        !examine(session, session->arena, &reduced, &again) ||
+        !attempt_fails_alike(session->arena, &again, session->verdict))
+        return false;
+    result->prepared = small;
+    result->verdict = again;
+    if (!session->options->test && !(session->options->stop && *session->options->stop))
+        locate(session->arena, &small, &hasty, &result->verdict);
+    return true;
 }
 
 Reduction reduce_finding(Arena *arena, const Prepared *prepared, const Verdict *verdict,
@@ -240,19 +268,12 @@ Reduction reduce_finding(Arena *arena, const Prepared *prepared, const Verdict *
                        .target = target,
                        .options = options,
                        .deadline = options->seconds > 0 ? clock_seconds() + options->seconds : 0};
-    const Case reduced = shrink(&session);
+    const double timeout = first_timeout(target, verdict);
+    const bool shows = shrink_with_timeout(&session, timeout, &result) ||
+                       (timeout < target->spec.timeout && !session.stopped &&
+                        shrink_with_timeout(&session, target->spec.timeout, &result));
     arena_destroy(session.scratch);
     result.attempts = session.attempts;
-    result.finished = !session.stopped;
-    // A bug that comes and goes may not show this time, and then the first case stands.
-    Prepared small;
-    Verdict again;
-    if (attempt_prepare(arena, &reduced, prepared, target, &small) &&
-        examine(&session, arena, &reduced, &again) && attempt_fails_alike(arena, &again, verdict)) {
-        result.prepared = small;
-        result.verdict = again;
-    }
-    if (!options->test && !(options->stop && *options->stop))
-        locate(arena, &result.prepared, target, &result.verdict);
+    result.finished = shows && !session.stopped;
     return result;
 }

@@ -32,7 +32,7 @@ typedef struct {
     Prepared prepared;
     Verdict verdict; // of the small case, already located
     uint32_t attempts;
-    bool finished; // false if it was stopped, or ran out of time
+    bool finished; // false if it was stopped or ran out of time, or the bug went away
 } Reduction;
 
 // `verdict` is the finding that `check` gave for `prepared` on `target`. This cannot fail: at worst

@@ -1,17 +1,13 @@
-// A signature reads "v1 KEY | PASS | OPERATIONS". Where the key holds a message that tells bugs
-// apart, it is all that there is.
+// A signature reads "v1 SYMPTOM | PASS | OPERATIONS". Where the symptom holds a message that tells
+// bugs apart, it is all that there is.
 #include "harness/reduction/signature.h"
 
-#include "core/spirv_tools.h"
-#include "harness/reduction/attempt.h"
-#include "reducers/essence.h"
+#include "harness/reduction/cause.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-#define SEPARATOR " | "
-
-enum { MAX_MESSAGE = 160, MAX_RECOGNITION_RUNS = 4 };
+enum { MAX_MESSAGE = 160 };
 
 static bool is_word_part(char character) {
     return isalnum((unsigned char)character) || character == '_';
@@ -50,10 +46,19 @@ static const char *general_message(Arena *arena, const char *message) {
     return text_string(&text);
 }
 
-// A bare signal says nothing of where it struck, and the validator the same of many faults.
+// A bare signal or an uncaught exception says nothing of where it struck.
 static bool message_names_bug(const Verdict *verdict) {
     return verdict->message && (verdict->kind == VERDICT_REJECTED ||
-                                (verdict->kind == VERDICT_CRASH && strchr(verdict->message, ':')));
+                                (verdict->kind == VERDICT_CRASH && strchr(verdict->message, ':') &&
+                                 !strstr(verdict->message, "what():")));
+}
+
+// The validator blames a value of the wrong type on whichever instruction uses it first.
+static bool is_type_error(const Verdict *verdict) {
+    const char *const message = verdict->kind == VERDICT_INVALID ? verdict->message : nullptr;
+    return message && strcasestr(message, "type") &&
+           (strstr(message, "does not match") || strstr(message, "Expected") ||
+            strstr(message, "must be the same"));
 }
 
 // Without the folder of each link's program, so that another build of it is the same target.
@@ -68,51 +73,77 @@ static const char *general_target(Arena *arena, const char *target) {
     return text_string(&text);
 }
 
-const char *signature_key(Arena *arena, const Verdict *verdict) {
-    Text key = {};
-    text_append(arena, &key, "%s on %s", verdict_name(verdict->kind),
-                general_target(arena, verdict->target));
+static const char *describe(Arena *arena, const char *kind, const Verdict *verdict) {
+    Text text = {};
+    text_append(arena, &text, "%s on %s", kind, general_target(arena, verdict->target));
     if (verdict->culprit_index > 0)
-        text_append(arena, &key, ", link %u", verdict->culprit_index + 1);
-    if (verdict->message && verdict->kind != VERDICT_MISMATCH && verdict->kind != VERDICT_TIMEOUT &&
-        verdict->kind != VERDICT_WEAKENED)
-        text_append(arena, &key, ": %s", general_message(arena, verdict->message));
-    return text_string(&key);
+        text_append(arena, &text, ", link %u", verdict->culprit_index + 1);
+    if (verdict->message && (verdict->kind == VERDICT_INVALID || verdict->kind == VERDICT_CRASH ||
+                             verdict->kind == VERDICT_REJECTED))
+        text_append(arena, &text, ": %s",
+                    is_type_error(verdict) ? "a value has the wrong type"
+                                           : general_message(arena, verdict->message));
+    return text_string(&text);
 }
 
-static const char *prefix_of(Arena *arena, const Verdict *verdict) {
-    return arena_printf(arena, "v%d %s", SIGNATURE_VERSION, signature_key(arena, verdict));
+const char *signature_key(Arena *arena, const Verdict *verdict) {
+    return describe(arena, verdict_name(verdict->kind), verdict);
+}
+
+// Whether wrong code gives a wrong value or an undefined one depends on what uses it.
+const char *cause_symptom(Arena *arena, const Verdict *verdict) {
+    const bool is_wrong_code =
+        verdict->kind == VERDICT_MISMATCH || verdict->kind == VERDICT_WEAKENED;
+    return arena_printf(
+        arena, "v%d %s", SIGNATURE_VERSION,
+        describe(arena, is_wrong_code ? "wrong code" : verdict_name(verdict->kind), verdict));
+}
+
+bool cause_pass_has_rules(const char *pass) {
+    static const char *const with_rules[] = {"--ccp", "--simplify-instructions",
+                                             "--fold-spec-const-op-composite",
+                                             "--strength-reduction"};
+    for (size_t i = 0; i < COUNT_OF(with_rules); i++)
+        if (strcmp(pass, with_rules[i]) == 0)
+            return true;
+    return strncmp(pass, "--", 2) != 0;
+}
+
+// Of a pass that works on a shader's structure: what is in the code matters only if it is a form of
+// control that reduction would have taken, had it been able to.
+static bool shapes_structure(Op op) {
+    return op == OP_Switch || op == OP_FunctionCall || op == OP_Kill ||
+           op == OP_TerminateInvocation || op == OP_DemoteToHelperInvocation;
 }
 
 const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdict) {
     if (message_names_bug(verdict))
-        return prefix_of(arena, verdict);
-    const char *const pass = verdict->location.pass ? verdict->location.pass : "-";
-    Text text = {};
-    text_append(arena, &text, "%s" SEPARATOR "%.*s" SEPARATOR, prefix_of(arena, verdict),
-                (int)strcspn(pass, "="), pass);
-    // What a pass gets wrong in a module's form is told by the message, in whatever code.
-    const Ingredients essence =
-        verdict->kind == VERDICT_INVALID
-            ? (Ingredients){}
-            : essence_of(arena, reduced,
-                         verdict->kind == VERDICT_MISMATCH ? verdict->location.op : OP_UNKNOWN);
-    for (uint32_t i = 0; i < essence.count; i++) {
-        text_append(arena, &text, "%s%s", i ? " " : "", operations[essence.items[i].op].name);
-        if (essence.items[i].width)
-            text_append(arena, &text, ".%u", essence.items[i].width);
+        return cause_symptom(arena, verdict);
+    const char *pass = verdict->location.pass ? verdict->location.pass : "-";
+    bool has_rules = cause_pass_has_rules(pass);
+    // Constant propagation calls the same rules as simplification; across blocks it is on its own.
+    if (strcmp(pass, "--ccp") == 0)
+        has_rules = reduced->shaders.items[0].module->blocks.count == 1;
+    if (has_rules && (strcmp(pass, "--ccp") == 0 || strcmp(pass, "--simplify-instructions") == 0))
+        pass = CAUSE_FOLDING;
+    const Ingredients essence = essence_of(
+        arena, reduced, verdict->kind == VERDICT_MISMATCH ? verdict->location.op : OP_UNKNOWN);
+    const bool message_is_enough = verdict->kind == VERDICT_INVALID && !is_type_error(verdict);
+    Text names = {};
+    for (uint32_t i = 0; !message_is_enough && i < essence.count; i++) {
+        const Ingredient *const each = &essence.items[i];
+        if (!has_rules && !shapes_structure(each->op))
+            continue;
+        text_append(arena, &names, "%s%s", names.count ? " " : "", operations[each->op].name);
+        if (each->width)
+            text_append(arena, &names, ".%u", each->width);
     }
-    text_append(arena, &text, essence.count ? "" : "-");
-    return text_string(&text);
+    return arena_printf(arena, "%s" CAUSE_SEPARATOR "%.*s" CAUSE_SEPARATOR "%s",
+                        cause_symptom(arena, verdict), (int)strcspn(pass, "="), pass,
+                        names.count ? names.items : "-");
 }
 
-// The last two fields of a signature.
-typedef struct {
-    const char *pass; // or null
-    Ingredients ingredients;
-} Cause;
-
-static Cause parse_cause(Arena *arena, const char *signature) {
+Cause cause_parse(Arena *arena, const char *signature) {
     char *const text = arena_strdup(arena, signature);
     Cause cause = {};
     char *rest = strrchr(text, '|');
@@ -131,130 +162,9 @@ static Cause parse_cause(Arena *arena, const char *signature) {
     return cause;
 }
 
-// A known bug that a case has everything for.
-typedef struct {
-    uint32_t index;
-    Ingredient rarest; // of those that can be taken out; its op is OP_UNKNOWN if none can
-    uint32_t rarity;
-} Suspect;
-
-typedef LIST(Suspect) Suspects;
-
-static bool could_be(Arena *arena, const Case *test_case, const char *signature, Suspect *suspect) {
-    const Cause cause = parse_cause(arena, signature);
-    if (cause.pass && test_case->passes && cause.pass[0] == '-' &&
-        !strstr(test_case->passes, cause.pass) &&
-        !strstr(passes_expand(arena, test_case->passes), cause.pass))
-        return false;
-    suspect->rarity = NONE;
-    for (uint32_t i = 0; i < cause.ingredients.count; i++) {
-        const uint32_t count = essence_count(test_case, cause.ingredients.items[i]);
-        if (count == 0)
-            return false;
-        if (count < suspect->rarity && essence_is_removable(cause.ingredients.items[i]))
-            *suspect = (Suspect){suspect->index, cause.ingredients.items[i], count};
-    }
-    return true;
-}
-
-static int rarest_first(const void *first, const void *second) {
-    const Suspect *const left = first;
-    const Suspect *const right = second;
-    if (left->rarity != right->rarity)
-        return left->rarity < right->rarity ? -1 : 1;
-    return left->index < right->index ? -1 : 1;
-}
-
-typedef struct {
-    Arena *arena;
-    Target *target;
-    const Prepared *prepared;
-    Trace trace;
-} Recogniser;
-
-// False if no defined case can be had without them.
-static bool check_without(const Recogniser *recogniser, const Suspect *suspects, uint32_t count,
-                          Prepared *prepared, Verdict *verdict) {
-    Arena *const arena = recogniser->arena;
-    Ingredients ingredients = {};
-    for (uint32_t i = 0; i < count; i++)
-        LIST_PUSH(arena, &ingredients, suspects[i].rarest);
-    Case without;
-    Error error;
-    if (!essence_remove(arena, &recogniser->prepared->test_case, &recogniser->trace, &ingredients,
-                        &without) ||
-        !attempt_prepare(arena, &without, recogniser->prepared, recogniser->target, prepared))
-        return false;
-    *verdict = check(arena, prepared, recogniser->target, nullptr);
-    return !verdict_is_finding(verdict->kind) ||
-           spirv_validate(without.shaders.items[0].words, &error);
-}
-
-// Bisects for the suspect whose removal ends the failure, given that all together do.
-static uint32_t find_culprit(const Recogniser *recogniser, const Suspects *suspects) {
-    uint32_t failing = 0;
-    uint32_t passing = suspects->count;
-    for (uint32_t runs = 0; passing - failing > 1 && runs < MAX_RECOGNITION_RUNS; runs++) {
-        const uint32_t middle = failing + (passing - failing) / 2;
-        Prepared prepared;
-        Verdict verdict;
-        const bool passes =
-            check_without(recogniser, suspects->items, middle, &prepared, &verdict) &&
-            !verdict_is_finding(verdict.kind);
-        *(passes ? &passing : &failing) = middle;
-    }
-    return suspects->items[passing - 1].index;
-}
-
-uint32_t signature_recognise(Arena *arena, const Strings *known, Target *target, Prepared *prepared,
-                             Verdict *verdict) {
-    const char *const prefix = prefix_of(arena, verdict);
-    const size_t length = strlen(prefix);
-    Suspects suspects = {};
-    uint32_t fixture = NONE; // a suspect that cannot be taken out
-    for (uint32_t i = 0; i < known->count; i++) {
-        const char *const rest = known->items[i] + length;
-        Suspect suspect = {.index = i};
-        if (strncmp(known->items[i], prefix, length) != 0)
-            continue;
-        if (*rest == '\0')
-            return i;
-        if (strncmp(rest, SEPARATOR, strlen(SEPARATOR)) != 0 ||
-            !could_be(arena, &prepared->test_case, rest, &suspect))
-            continue;
-        if (suspect.rarity != NONE && target_takes_edits(target))
-            LIST_PUSH(arena, &suspects, suspect);
-        else if (fixture == NONE && verdict->kind != VERDICT_MISMATCH)
-            fixture = i;
-    }
-    if (suspects.count == 0)
-        return fixture;
-    qsort(suspects.items, suspects.count, sizeof(Suspect), rarest_first);
-    const uint32_t lane = verdict->mismatches.count ? verdict->mismatches.items[0].lane : 0;
-    const Recogniser recogniser = {
-        arena, target, prepared,
-        attempt_trace(arena, &prepared->test_case, target, lane == NONE ? 0 : lane)};
-    Prepared rest;
-    Verdict again;
-    if (!check_without(&recogniser, suspects.items, suspects.count, &rest, &again))
-        return fixture;
-    if (!verdict_is_finding(again.kind))
-        return find_culprit(&recogniser, &suspects);
-    if (fixture == NONE && attempt_fails_alike(arena, verdict, &again)) {
-        *prepared = rest;
-        *verdict = again;
-    }
-    return fixture;
-}
-
-// The first few, and then one in 32, which keeps reduction a small share of a campaign's time.
-bool signature_is_due(uint64_t seen) {
-    return seen % 32 == 0 || (seen > 2 && (seen & (seen - 1)) == 0);
-}
-
 void signature_avoid(const char *signature, OpSet *avoided) {
     Arena *const arena = arena_create();
-    const Cause cause = parse_cause(arena, signature);
+    const Cause cause = cause_parse(arena, signature);
     // Later rows of the table are the more specialised operations.
     Op rarest = OP_UNKNOWN;
     for (uint32_t i = 0; i < cause.ingredients.count; i++) {

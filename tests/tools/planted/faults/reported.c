@@ -297,7 +297,7 @@ const PlantedFault reported_faults[] = {
     {"extract-ignores-swizzle", OP_CompositeExtract, extract_ignores_swizzle, DXC "1137"},
     {"signed-leading-bit", OP_FindUMsb, signed_leading_bit, "gfx-rs/wgpu#9283"},
     {"unsigned-maximum", OP_SMax, unsigned_maximum, "gfx-rs/naga#1939"},
-    {"remainder-as-modulus", OP_FRem, remainder_as_modulus, "shader-slang/slang#3121"},
+    {"remainder-as-modulus", OP_FRem, remainder_as_modulus, DXC "2990"},
     {"modulus-by-sign", OP_FMod, modulus_by_sign, "KhronosGroup/SPIRV-LLVM-Translator#296"},
     {"ordered-not-equal", OP_FUnordNotEqual, ordered_not_equal, "KhronosGroup/glslang#2259"},
     {},
