@@ -34,33 +34,6 @@ const char *time_text(Arena *arena, double time) {
     return arena_strdup(arena, text);
 }
 
-static void append_option(Arena *arena, Text *text, const char *name, const char *value) {
-    if (value)
-        text_append(arena, text, "%s%s %s", text->count ? " " : "", name,
-                    text_shell_word(arena, value));
-}
-
-const char *target_options_text(Arena *arena, const TargetRecord *target) {
-    Text text = {};
-    for (uint32_t i = 0; i < target->via.count; i++)
-        append_option(arena, &text, "--via", target->via.items[i]);
-    if (!target->via.count || strcmp(target->backend, "ref") != 0 || target->env.count ||
-        target->label)
-        append_option(arena, &text, "-b", target->backend);
-    for (uint32_t i = 0; i < target->env.count; i++)
-        append_option(arena, &text, "--env", target->env.items[i]);
-    append_option(arena, &text, "--label", target->label);
-    append_option(arena, &text, "--validator", target->validator);
-    const char *const tolerances[] = {[TOLERANCE_HIGHP] = "highp",
-                                      [TOLERANCE_EXACT] = "exact",
-                                      [TOLERANCE_ULP] =
-                                          arena_printf(arena, "%uulp", target->tolerance.ulp)};
-    append_option(arena, &text, "--tolerance", tolerances[target->tolerance.kind]);
-    if (target->compile_only)
-        text_append(arena, &text, " --compile-only");
-    return text_string(&text);
-}
-
 const char *totals_text(Arena *arena, const Totals *totals) {
     const Tally *tally = &totals->tally;
     Text text = {};
@@ -82,30 +55,22 @@ const char *totals_text(Arena *arena, const Totals *totals) {
     return text_string(&text);
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count) {
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 void totals_set_json(json_t *object, const Totals *totals) {
     json_t *verdicts = json_object();
     for (VerdictKind kind = 0; kind < VERDICT_COUNT; kind++)
-        set_count(verdicts, verdict_name(kind), totals->verdicts[kind]);
-    set_count(object, "checked", totals->tally.checked);
-    set_count(object, "unchecked", totals->tally.unchecked);
-    set_count(object, "checked_floats", totals->tally.checked_floats);
-    set_count(object, "unchecked_floats", totals->tally.unchecked_floats);
-    set_count(object, "unconfirmed", totals->tally.unconfirmed);
-    set_count(object, "unconfirmed_cases", totals->unconfirmed_cases);
+        json_set_count(verdicts, verdict_name(kind), totals->verdicts[kind]);
+    json_set_count(object, "checked", totals->tally.checked);
+    json_set_count(object, "unchecked", totals->tally.unchecked);
+    json_set_count(object, "checked_floats", totals->tally.checked_floats);
+    json_set_count(object, "unchecked_floats", totals->tally.unchecked_floats);
+    json_set_count(object, "unconfirmed", totals->tally.unconfirmed);
+    json_set_count(object, "unconfirmed_cases", totals->unconfirmed_cases);
     json_object_set_new(object, "verdicts", verdicts);
 }
 
 void findings_print(Arena *arena, FILE *out, const Findings *findings) {
-    static const char *const headings[] = {"id",   "state",     "verdict",  "seen",
-                                           "size", "last seen", "signature"};
     Table table = {.arena = arena, .right_aligned = 1 << 0 | 1 << 3 | 1 << 4};
-    table_row(&table);
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        table_cell(&table, "%s", headings[i]);
+    table_headings(&table, "id|state|verdict|seen|size|last seen|signature");
     for (uint32_t i = 0; i < findings->count; i++) {
         const Finding *finding = &findings->items[i];
         table_row(&table);

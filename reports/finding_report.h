@@ -1,7 +1,7 @@
 // Shows findings and runs to people and to scripts.
 #pragma once
 
-#include "core/finding.h"
+#include "reports/target_text.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -24,8 +24,6 @@ const char *totals_text(Arena *arena, const Totals *totals);
 // Sets a count for each verdict, and those of the tally.
 void totals_set_json(json_t *object, const Totals *totals);
 
-// The options that name the target, quoted for a shell. It is text to show, never to run.
-const char *target_options_text(Arena *arena, const TargetRecord *target);
 const char *duration_text(Arena *arena, double seconds); // "4.2s", "3m05s", "8h00m"
 // Rounded down, so that 100% means all.
 const char *share_text(Arena *arena, uint64_t checked, uint64_t unchecked);

@@ -85,23 +85,23 @@ void gate_report_junit(Arena *arena, FILE *out, const GateReport *report) {
 static void write_rows(Arena *arena, FILE *out, const GateReport *report, GateOutcome outcome) {
     static const char *const titles[GATE_PASSED] = {"New failures", "Fixed", "Known failures",
                                                     "Not checked"};
+    Table table = {.arena = arena};
+    table_headings(&table, outcome == GATE_FAILED ? "Case|Target|Verdict|What|Reproducer"
+                                                  : "Case|Target|Verdict|What");
     uint32_t count = 0;
     for (uint32_t i = 0; i < report->items.count; i++) {
         const GateItem *item = &report->items.items[i];
         if (item->outcome != outcome || count++ >= SUMMARY_ROWS)
             continue;
-        if (count == 1)
-            fprintf(out, "\n### %s\n\n| Case | Target | Verdict | What |%s\n|---|---|---|---|%s\n",
-                    titles[outcome], outcome == GATE_FAILED ? " Reproducer |" : "",
-                    outcome == GATE_FAILED ? "---|" : "");
-        fprintf(out, "| %s | %s | %s | %s |", text_markdown(arena, item->name),
-                text_markdown(arena, item->target),
-                item->verdict ? verdict_name(item->verdict->kind) : "",
-                text_markdown(arena, item_message(arena, item)));
-        if (outcome == GATE_FAILED)
-            fprintf(out, " %s |", text_markdown(arena, item->reproducer));
-        fputc('\n', out);
+        const char *cells[] = {item->name, item->target,
+                               item->verdict ? verdict_name(item->verdict->kind) : nullptr,
+                               item_message(arena, item), item->reproducer};
+        table_row(&table);
+        for (uint32_t column = 0; column < table.rows.items[0].count; column++)
+            table_cell(&table, "%s", cells[column] ? cells[column] : "");
     }
+    if (count)
+        fprintf(out, "\n### %s\n\n%s", titles[outcome], table_markdown(&table));
     if (count > SUMMARY_ROWS)
         fprintf(out, "\n... and %u more.\n", count - SUMMARY_ROWS);
 }

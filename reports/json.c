@@ -39,6 +39,10 @@ json_t *text_json(const char *text) {
     return string;
 }
 
+void json_set_count(json_t *object, const char *key, uint64_t count) {
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
 // ASCII, because JSON lets a string hold the C1 controls that a terminal obeys.
 void json_print(FILE *out, json_t *document) {
     json_dumpf(document, out, JSON_ENSURE_ASCII | JSON_ENCODE_ANY);

@@ -239,43 +239,71 @@ json_t *outputs_json(Arena *arena, const Case *test_case, const Memory *memory,
     return object;
 }
 
-static void add_value_cell(Table *table, const Value *value) {
-    const char *nominal = scalar_format(table->arena, value->scalar, value->bits);
+static const char *value_text(Arena *arena, const Value *value) {
     if (value->state == VALUE_UNDEFINED)
-        table_cell(table, "undefined");
-    else if (value->allowed && value->allowed->kind != ALLOWED_EXACT)
-        table_cell(table, "%s (%s)", nominal, allowed_format(table->arena, value->allowed));
-    else
-        table_cell(table, "%s", nominal);
+        return "undefined";
+    const char *nominal = scalar_format(arena, value->scalar, value->bits);
+    const Allowed *allowed = value->allowed;
+    if (!allowed || allowed->kind == ALLOWED_EXACT)
+        return nominal;
+    // Nearly every float zero may have either sign, which is not worth saying each time.
+    const bool only_zeros = allowed->kind == ALLOWED_RANGE && scalar_is_float(allowed->scalar) &&
+                            allowed->low.real == 0 && allowed->high.real == 0 &&
+                            !(allowed->flags & ALLOW_NAN);
+    return only_zeros ? nominal
+                      : arena_printf(arena, "%s (%s)", nominal, allowed_format(arena, allowed));
+}
+
+static bool same_cells(const Strings *first, const Strings *second) {
+    bool same = first->count == second->count;
+    for (uint32_t i = 0; same && i < first->count; i++)
+        same = strcmp(first->items[i], second->items[i]) == 0;
+    return same;
+}
+
+void lanes_print(Arena *arena, FILE *out, const Case *test_case, const Step *step,
+                 const Strings *lanes) {
+    const uint32_t count = step_lane_count(test_case, step);
+    Table table = {.arena = arena};
+    for (uint32_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && same_cells(&lanes[first], &lanes[end]))
+            end++;
+        table_row(&table);
+        if (end - first > 1) {
+            table_cell(&table, "lanes %u-%u", first, end - 1);
+        } else if (test_case->shaders.items[step->shader].stage == STAGE_FRAGMENT) {
+            uint32_t x, y;
+            step_lane_pixel(step, first, &x, &y);
+            table_cell(&table, "lane %u (%u,%u)", first, x, y);
+        } else {
+            table_cell(&table, "lane %u", first);
+        }
+        for (uint32_t i = 0; i < lanes[first].count; i++)
+            table_cell(&table, "%s", lanes[first].items[i]);
+    }
+    table_print(&table, out, 4);
 }
 
 static void print_stage_output(const Results *results, const Output *output, FILE *out) {
-    const Leaves leaves = layout_leaves(results->arena, output->layout, 0);
-    const Stage stage = results->test_case->shaders.items[output->step->shader].stage;
-    Table table = {.arena = results->arena};
+    Arena *arena = results->arena;
+    const Leaves leaves = layout_leaves(arena, output->layout, 0);
+    Strings *lanes = NEW_ARRAY(arena, Strings, output->lanes);
     bool any_defined = false;
     for (uint32_t lane = 0; lane < output->lanes; lane++) {
-        table_row(&table);
-        table_cell(&table, "lane %u", lane);
-        if (stage == STAGE_FRAGMENT) {
-            uint32_t x, y;
-            step_lane_pixel(output->step, lane, &x, &y);
-            table_cell(&table, "(%u,%u)", x, y);
-        }
         if (is_dropped(results, output, lane)) {
-            table_cell(&table, "discarded");
+            LIST_PUSH(arena, &lanes[lane], "discarded");
             continue;
         }
         for (uint32_t i = 0; i < leaves.count; i++) {
             const Value value = read_value(results, output, lane, leaves.items[i]);
             any_defined = any_defined || value.state != VALUE_UNDEFINED;
-            add_value_cell(&table, &value);
+            LIST_PUSH(arena, &lanes[lane], value_text(arena, &value));
         }
     }
-    fprintf(out, "  %s%s\n", text_printable(results->arena, output->name),
+    fprintf(out, "  %s%s\n", text_printable(arena, output->name),
             any_defined ? "" : ": undefined in every lane");
     if (any_defined)
-        table_print(&table, out, 4);
+        lanes_print(arena, out, results->test_case, output->step, lanes);
 }
 
 // One row for each scalar or vector of which something was written.
@@ -308,7 +336,7 @@ static void add_buffer_rows(const Results *results, const Output *output, const 
     table_row(table);
     table_cell(table, "%s", path);
     for (uint32_t i = 0; i < count; i++)
-        add_value_cell(table, &values[i]);
+        table_cell(table, "%s", value_text(results->arena, &values[i]));
 }
 
 static void print_buffer(const Results *results, const Output *output, FILE *out) {

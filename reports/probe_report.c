@@ -1,3 +1,4 @@
+// Reads the probe buffer back, by name: a variable that is stored in many places is one list.
 #include "reports/probe_report.h"
 
 #include "reports/text.h"
@@ -50,37 +51,29 @@ static const SeenList *seen_by_name(Arena *arena, const ProbedRun *run, uint32_t
     return seen;
 }
 
-static const char *format_list(Arena *arena, const SeenList *list) {
-    Text text = {};
+static Strings seen_texts(Arena *arena, const SeenList *list) {
+    Strings texts = {};
     for (uint32_t i = 0; i < list->count; i++) {
         const Seen *const seen = &list->items[i];
-        text_append(arena, &text, "%s%s", i ? "  " : "",
-                    seen->poison ? "poison" : scalar_format(arena, seen->scalar, seen->bits));
+        LIST_PUSH(arena, &texts,
+                  seen->poison ? "undefined" : scalar_format(arena, seen->scalar, seen->bits));
     }
-    return list->count ? text_string(&text) : "not reached";
+    if (list->count == 0)
+        LIST_PUSH(arena, &texts, "not reached");
+    return texts;
 }
 
 void probes_print(Arena *arena, FILE *out, const ProbedRun *run) {
-    const uint32_t lanes = case_lane_count(run->original);
+    const uint32_t count = case_lane_count(run->original);
     for (uint32_t i = 0; i < run->probes->list.count; i++) {
         const SeenList *const seen = seen_by_name(arena, run, i);
         if (!seen)
             continue;
+        Strings *const lanes = NEW_ARRAY(arena, Strings, count);
+        for (uint32_t lane = 0; lane < count; lane++)
+            lanes[lane] = seen_texts(arena, &seen[lane]);
         fprintf(out, "  %s (probed)\n", text_printable(arena, name_of(arena, run, i)));
-        Table table = {.arena = arena};
-        // Neighbouring lanes that saw the same share a row.
-        for (uint32_t first = 0, end = 1; first < lanes; first = end++) {
-            const char *const values = format_list(arena, &seen[first]);
-            while (end < lanes && strcmp(format_list(arena, &seen[end]), values) == 0)
-                end++;
-            table_row(&table);
-            if (end - first == 1)
-                table_cell(&table, "lane %u", first);
-            else
-                table_cell(&table, "lanes %u-%u", first, end - 1);
-            table_cell(&table, "%s", values);
-        }
-        table_print(&table, out, 4);
+        lanes_print(arena, out, run->original, &run->original->steps.items[0], lanes);
     }
 }
 

@@ -117,14 +117,18 @@ const char *text_shell_word(Arena *arena, const char *word) {
     return arena_printf(arena, "'%s'", replace(arena, word, "'", spell_shell_quote));
 }
 
-Strings text_split_lines(Arena *arena, const char *text) {
-    Strings lines = {};
+Strings text_split(Arena *arena, const char *text, const char *separator) {
+    Strings parts = {};
     while (text && *text) {
-        const size_t length = strcspn(text, "\n");
-        LIST_PUSH(arena, &lines, arena_strndup(arena, text, length));
-        text += length + (text[length] == '\n');
+        const char *end = strstr(text, separator);
+        LIST_PUSH(arena, &parts, end ? arena_strndup(arena, text, (size_t)(end - text)) : text);
+        text = end ? end + strlen(separator) : nullptr;
     }
-    return lines;
+    return parts;
+}
+
+Strings text_split_lines(Arena *arena, const char *text) {
+    return text_split(arena, text, "\n");
 }
 
 const char *text_count(Arena *arena, uint64_t count, const char *noun) {
@@ -158,6 +162,13 @@ void table_cell(Table *table, const char *format, ...) {
     va_end(arguments);
     Strings *row = &table->rows.items[table->rows.count - 1];
     LIST_PUSH(table->arena, row, text_printable(table->arena, cell));
+}
+
+void table_headings(Table *table, const char *headings) {
+    table_row(table);
+    const Strings cells = text_split(table->arena, headings, "|");
+    for (uint32_t i = 0; i < cells.count; i++)
+        table_cell(table, "%s", cells.items[i]);
 }
 
 static int character_count(const char *text) {
@@ -197,4 +208,27 @@ void table_print(const Table *table, FILE *out, int indent) {
     }
     for (uint32_t i = 0; i < table->rows.count; i++)
         print_row(table, &table->rows.items[i], widths.items, indent, out);
+}
+
+uint32_t table_column_count(const Table *table) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < table->rows.count; i++)
+        count = MAX(count, table->rows.items[i].count);
+    return count;
+}
+
+const char *table_markdown(const Table *table) {
+    Arena *arena = table->arena;
+    const uint32_t columns = table_column_count(table);
+    Text text = {};
+    for (uint32_t i = 0; i < table->rows.count; i++) {
+        const Strings *row = &table->rows.items[i];
+        for (uint32_t column = 0; column < columns; column++)
+            text_append(arena, &text, "| %s ",
+                        column < row->count ? text_markdown(arena, row->items[column]) : "");
+        text_append(arena, &text, "|\n");
+        for (uint32_t column = 0; i == 0 && column < columns; column++)
+            text_append(arena, &text, "|---%s", column + 1 == columns ? "|\n" : "");
+    }
+    return text_string(&text);
 }

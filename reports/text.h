@@ -21,7 +21,8 @@ const char *text_markdown_block(Arena *arena, const char *language, const char *
 const char *text_shell_word(Arena *arena, const char *word);
 // The bytes in the UTF-8 character that starts here, or 0 if none does.
 uint32_t utf8_character_size(const char *text);
-// Without the line feeds, and with no empty last line.
+// Without the separators, and with no empty last part. null gives no part.
+Strings text_split(Arena *arena, const char *text, const char *separator);
 Strings text_split_lines(Arena *arena, const char *text);
 // "1 lane", "3 lanes".
 const char *text_count(Arena *arena, uint64_t count, const char *noun);
@@ -38,4 +39,8 @@ typedef struct {
 
 void table_row(Table *table); // starts one
 void table_cell(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+void table_headings(Table *table, const char *headings); // a row, its cells separated by '|'
 void table_print(const Table *table, FILE *out, int indent);
+uint32_t table_column_count(const Table *table);
+// The first row is the headings.
+const char *table_markdown(const Table *table);

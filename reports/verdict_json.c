@@ -71,10 +71,6 @@ static json_t *location_json(Arena *arena, Stage stage, const Location *location
         "pass", text_json(location->pass), "vanishes_when_probed", location->vanishes_when_probed);
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count) {
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 json_t *verdict_json(Arena *arena, const Verdict *verdict) {
     json_t *item = json_object();
     json_object_set_new(item, "file", text_json(verdict->file));
@@ -87,16 +83,16 @@ json_t *verdict_json(Arena *arena, const Verdict *verdict) {
     json_object_set_new(item, "culprit", text_json(verdict->culprit));
     json_object_set_new(item, "passes", text_json(verdict->passes));
     json_object_set_new(item, "compile_only", json_boolean(verdict->compile_only));
-    set_count(item, "checked", verdict->tally.checked);
-    set_count(item, "unchecked", verdict->tally.unchecked);
-    set_count(item, "checked_floats", verdict->tally.checked_floats);
-    set_count(item, "unchecked_floats", verdict->tally.unchecked_floats);
-    set_count(item, "unconfirmed", verdict->tally.unconfirmed);
-    set_count(item, "blocks_run", verdict->blocks_run);
-    set_count(item, "blocks", verdict->blocks);
-    set_count(item, "lanes", verdict->lanes);
-    set_count(item, "wrong_lanes", verdict->wrong_lanes);
-    set_count(item, "mismatch_count", verdict->mismatch_count);
+    json_set_count(item, "checked", verdict->tally.checked);
+    json_set_count(item, "unchecked", verdict->tally.unchecked);
+    json_set_count(item, "checked_floats", verdict->tally.checked_floats);
+    json_set_count(item, "unchecked_floats", verdict->tally.unchecked_floats);
+    json_set_count(item, "unconfirmed", verdict->tally.unconfirmed);
+    json_set_count(item, "blocks_run", verdict->blocks_run);
+    json_set_count(item, "blocks", verdict->blocks);
+    json_set_count(item, "lanes", verdict->lanes);
+    json_set_count(item, "wrong_lanes", verdict->wrong_lanes);
+    json_set_count(item, "mismatch_count", verdict->mismatch_count);
     json_object_set_new(item, "mismatches",
                         mismatches_json(arena, verdict->stage, &verdict->mismatches));
     json_object_set_new(item, "location", location_json(arena, verdict->stage, &verdict->location));

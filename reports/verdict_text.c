@@ -1,5 +1,5 @@
 // A verdict for people: a headline, then one labelled line for each thing that is known.
-#include "reports/text.h"
+#include "reports/target_text.h"
 #include "reports/verdict_report.h"
 
 #include <ctype.h>
@@ -8,7 +8,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SHOWN_LANES = 8, SHOWN_REMARKS = 4, SHOWN_BLOCKS = 8, SHOWN_LOG_LINES = 12 };
+enum : uint32_t {
+    SHOWN_LANES = 8,
+    SHOWN_PLACES = 4,
+    SHOWN_REMARKS = 4,
+    SHOWN_BLOCKS = 5,
+    SHOWN_LOG_LINES = 12
+};
 
 typedef struct {
     Arena *arena;
@@ -76,75 +82,75 @@ static const char *joined(Arena *arena, const char *first, const char *between,
 }
 
 static void add_lane_row(Table *table, Stage stage, const Mismatch *mismatch, const char *what) {
+    Arena *arena = table->arena;
     const bool has_lane = mismatch->lane != NONE;
     table_row(table);
-    table_cell(table, "%s", has_lane ? arena_printf(table->arena, "%u", mismatch->lane) : "-");
+    table_cell(table, "%s", has_lane ? arena_printf(arena, "%u", mismatch->lane) : "-");
     if (stage == STAGE_FRAGMENT)
         table_cell(table, "%s",
-                   has_lane ? arena_printf(table->arena, "(%u,%u)", mismatch->x, mismatch->y)
-                            : "-");
+                   has_lane ? arena_printf(arena, "(%u,%u)", mismatch->x, mismatch->y) : "-");
     table_cell(table, "%s", what ? what : "");
-    table_cell(table, "%s", allowed_format(table->arena, &mismatch->allowed));
-    table_cell(table, "%s",
-               scalar_format(table->arena, mismatch->allowed.scalar, mismatch->actual));
+    table_cell(table, "%s", allowed_format(arena, &mismatch->allowed));
+    table_cell(table, "%s", scalar_format(arena, mismatch->allowed.scalar, mismatch->actual));
     const uint64_t ulp = mismatch_ulp(mismatch);
     if (ulp)
         table_cell(table, "%" PRIu64 " ulp outside", ulp);
+}
+
+Table lanes_table(Arena *arena, Stage stage, const Mismatches *lanes, uint32_t most) {
+    const bool by_operands = lanes->count && lanes->items[0].operands;
+    Table table = {.arena = arena, .right_aligned = 1};
+    table_row(&table);
+    table_cell(&table, "lane");
+    if (stage == STAGE_FRAGMENT)
+        table_cell(&table, "pixel");
+    table_cell(&table, "%s", by_operands ? "operands" : "value");
+    table_cell(&table, "allowed");
+    table_cell(&table, "got");
+    for (uint32_t i = 0; i < MIN(lanes->count, most); i++) {
+        const Mismatch *lane = &lanes->items[i];
+        add_lane_row(&table, stage, lane, by_operands ? lane->operands : lane->place);
+    }
+    return table;
 }
 
 static void print_lanes(const Printer *printer, Stage stage, const Mismatches *lanes,
                         uint64_t total) {
     if (lanes->count == 0)
         return;
-    const bool by_operands = lanes->items[0].operands != nullptr;
-    Table table = {.arena = printer->arena, .right_aligned = 1};
-    table_row(&table);
-    table_cell(&table, "lane");
-    if (stage == STAGE_FRAGMENT)
-        table_cell(&table, "pixel");
-    table_cell(&table, "%s", by_operands ? "operands" : "place");
-    table_cell(&table, "allowed");
-    table_cell(&table, "got");
-    const uint32_t shown = MIN(lanes->count, (uint32_t)SHOWN_LANES);
-    for (uint32_t i = 0; i < shown; i++) {
-        const Mismatch *lane = &lanes->items[i];
-        add_lane_row(&table, stage, lane, by_operands ? lane->operands : lane->place);
-    }
+    const Table table = lanes_table(printer->arena, stage, lanes, SHOWN_LANES);
     table_print(&table, printer->out, 4);
-    if (total > shown)
-        fprintf(printer->out, "    ... and %" PRIu64 " more\n", total - shown);
+    if (total >= table.rows.count)
+        fprintf(printer->out, "    ... and %" PRIu64 " more\n", total - (table.rows.count - 1));
     const Reason reason = lanes->items[0].allowed.reason;
     if (reason != REASON_NONE)
         print_line(printer, "rule", reason_text(reason));
 }
 
-// The different places, without their indices: "color.r, result[].x".
-static const char *places_text(Arena *arena, const Mismatches *mismatches) {
-    Text text = {};
-    Strings seen = {};
-    for (uint32_t i = 0; i < mismatches->count && seen.count < SHOWN_LANES; i++) {
-        Text place = {};
-        bool in_index = false;
-        for (const char *at = mismatches->items[i].place; at && *at; at++) {
-            in_index = in_index && *at != ']';
-            if (!in_index)
-                text_append(arena, &place, "%c", *at);
-            in_index = in_index || *at == '[';
-        }
-        bool known = place.count == 0;
-        for (uint32_t j = 0; j < seen.count; j++)
-            known = known || strcmp(seen.items[j], text_string(&place)) == 0;
-        if (known)
-            continue;
-        text_append(arena, &text, "%s%s", seen.count ? ", " : "", text_string(&place));
-        LIST_PUSH(arena, &seen, text_string(&place));
+// The first few different places: "color.r, result[3].x and 60 more".
+static const char *places_text(Arena *arena, const Verdict *verdict) {
+    Strings places = {};
+    for (uint32_t i = 0; i < verdict->mismatches.count; i++) {
+        const char *place = verdict->mismatches.items[i].place;
+        bool known = !place;
+        for (uint32_t j = 0; j < places.count && !known; j++)
+            known = strcmp(places.items[j], place) == 0;
+        if (!known)
+            LIST_PUSH(arena, &places, place);
     }
-    return seen.count ? text_string(&text) : nullptr;
+    Text text = {};
+    for (uint32_t i = 0; i < MIN(places.count, SHOWN_PLACES); i++)
+        text_append(arena, &text, "%s%s", i ? ", " : "", places.items[i]);
+    if (places.count > SHOWN_PLACES)
+        text_append(arena, &text, " and %s%u more",
+                    verdict->mismatch_count > verdict->mismatches.count ? "at least " : "",
+                    places.count - SHOWN_PLACES);
+    return places.count ? text_string(&text) : nullptr;
 }
 
 static void print_fault(const Printer *printer, const Verdict *verdict) {
     const Location *location = &verdict->location;
-    if (verdict->culprit && (!verdict->target || strcmp(verdict->culprit, verdict->target) != 0))
+    if (verdict->culprit && target_is_chain(printer->arena, verdict->target))
         print_line(printer, "at fault", verdict->culprit);
     print_line(printer, "passes", verdict->passes);
     print_line(printer, "first bad pass", location->pass);
@@ -152,7 +158,7 @@ static void print_fault(const Printer *printer, const Verdict *verdict) {
                joined(printer->arena, location->instruction, "    ", location->source));
     if (location->lanes.count) {
         print_lanes(printer, verdict->stage, &location->lanes, location->lanes.count);
-        print_line(printer, "reaches", places_text(printer->arena, &verdict->mismatches));
+        print_line(printer, "reaches", places_text(printer->arena, verdict));
     } else {
         print_lanes(printer, verdict->stage, &verdict->mismatches, verdict->mismatch_count);
     }
@@ -160,9 +166,15 @@ static void print_fault(const Printer *printer, const Verdict *verdict) {
         print_line(printer, "not located", "the fault vanishes when values are probed");
 }
 
+static void print_rest(const Printer *printer, uint32_t count, uint32_t shown) {
+    if (count > shown)
+        print_line(printer, "",
+                   arena_printf(printer->arena, "... and %u more, in --json", count - shown));
+}
+
 static void print_remarks(const Printer *printer, const char *label, const Remarks *remarks) {
     Arena *arena = printer->arena;
-    const uint32_t shown = MIN(remarks->count, (uint32_t)SHOWN_REMARKS);
+    const uint32_t shown = MIN(remarks->count, SHOWN_REMARKS);
     for (uint32_t i = 0; i < shown; i++) {
         const Remark *remark = &remarks->items[i];
         print_line(printer, i == 0 ? label : "",
@@ -173,32 +185,27 @@ static void print_remarks(const Printer *printer, const char *label, const Remar
         if (remark->example)
             print_line(printer, "", arena_printf(arena, "  %s", remark->example));
     }
-    if (remarks->count > shown)
-        print_line(printer, "",
-                   arena_printf(arena, "... and %u more, in --json", remarks->count - shown));
+    print_rest(printer, remarks->count, shown);
 }
 
 static void print_blocks_not_run(const Printer *printer, const Verdict *verdict) {
     const uint32_t count = verdict->blocks_not_run.count;
-    Text text = {};
-    for (uint32_t i = 0; i < count && i < SHOWN_BLOCKS; i++)
-        text_append(printer->arena, &text, "%s%s", i ? ", " : "", verdict->blocks_not_run.items[i]);
-    if (count > SHOWN_BLOCKS)
-        text_append(printer->arena, &text, " and %u more", count - SHOWN_BLOCKS);
-    print_line(printer, "never ran", count ? text_string(&text) : nullptr);
+    for (uint32_t i = 0; i < MIN(count, SHOWN_BLOCKS); i++)
+        print_line(printer, i == 0 ? "never ran" : "", verdict->blocks_not_run.items[i]);
+    print_rest(printer, count, SHOWN_BLOCKS);
 }
 
 static void print_log_end(const Printer *printer, const char *log) {
     const Strings lines =
         text_split_lines(printer->arena, text_printable_lines(printer->arena, log));
-    const uint32_t first = lines.count - MIN(lines.count, (uint32_t)SHOWN_LOG_LINES);
+    const uint32_t first = lines.count - MIN(lines.count, SHOWN_LOG_LINES);
     for (uint32_t i = first; i < lines.count; i++) {
         const char *label = i > first ? "" : first ? "end of the log" : "log";
         fprintf(printer->out, "  %-18s  | %s\n", label, lines.items[i]);
     }
 }
 
-void verdict_print_details(Arena *arena, FILE *out, const Verdict *verdict) {
+static void print_details(Arena *arena, FILE *out, const Verdict *verdict) {
     const Printer printer = {arena, out};
     if (verdict->message)
         fprintf(out, "  %s\n", text_printable(arena, verdict->message));
@@ -213,6 +220,9 @@ void verdict_print_details(Arena *arena, FILE *out, const Verdict *verdict) {
                                 text_count(arena, verdict->tally.unconfirmed, "value")));
     print_remarks(&printer, "not checked", &verdict->unchecked);
     print_blocks_not_run(&printer, verdict);
+    if (verdict_is_finding(verdict->kind))
+        print_line(&printer, "version",
+                   target_version_text(arena, verdict->target, verdict->version));
     if (verdict->kind != VERDICT_AGREE)
         print_log_end(&printer, verdict->log);
 }
@@ -233,9 +243,9 @@ void verdict_print(Arena *arena, FILE *out, const Verdict *verdict) {
     if (verdict->entry)
         line = joined(arena, line, "  ",
                       arena_printf(arena, "%s (%s)", verdict->entry, stage_name(verdict->stage)));
-    line = joined(arena, line, "  ", verdict->target);
-    if (verdict->version && *verdict->version)
-        line = joined(arena, line, " ", arena_printf(arena, "(%s)", verdict->version));
+    if (verdict->target)
+        line =
+            joined(arena, line, "  ", target_short_text(arena, verdict->target, verdict->version));
     if (verdict->kind == VERDICT_AGREE)
         line = joined(arena, line, "  ", coverage_text(arena, verdict));
     else if (verdict->wrong_lanes)
@@ -244,7 +254,7 @@ void verdict_print(Arena *arena, FILE *out, const Verdict *verdict) {
                                    text_count(arena, verdict->lanes, "lane")));
     print_verdict_word(arena, out, verdict->kind);
     fprintf(out, "  %s\n", text_printable(arena, line));
-    verdict_print_details(arena, out, verdict);
+    print_details(arena, out, verdict);
 }
 
 const char *verdict_text(Arena *arena, const Verdict *verdict) {

@@ -132,9 +132,11 @@ static const char *descriptor_type(const Variable *variable) {
 }
 
 // Amber pads a buffer to whole elements, which OpArrayLength must not see.
-static bool needs_range(const Script *script, const Binding *binding) {
+static bool needs_range(Script *script, const Binding *binding) {
+    const Claims claims = amber_claims(script, binding->resource);
     return binding->offset || binding->range ||
-           script->test_case->resources.items[binding->resource].data.size % sizeof(uint64_t);
+           script->test_case->resources.items[binding->resource].data.size %
+               scalar_size(amber_element_for(&claims));
 }
 
 static void bind_variable(Script *script, const Step *step, const Variable *variable) {

@@ -3,6 +3,7 @@
 #include "reports/export/commands.h"
 
 #include "core/process.h"
+#include "reports/target_text.h"
 #include "reports/text.h"
 
 typedef struct {
@@ -96,7 +97,8 @@ static bool runs_tool(Arena *arena, const char *via, const char *tool) {
     return strcmp(basename(split(arena, via).items[0]), tool) == 0;
 }
 
-static void add_link(Recipe *recipe, const char *via, const char *in, const char *out) {
+// A link that `dies` leaves no output.
+static void add_link(Recipe *recipe, const char *via, bool dies, const char *in, const char *out) {
     Arena *arena = recipe->arena;
     const char *glsl = export_glsl_name(recipe->shader->stage);
     const char *options = via + strcspn(via, " ");
@@ -107,7 +109,8 @@ static void add_link(Recipe *recipe, const char *via, const char *in, const char
                                strstr(options, "--es") ? "--version 320" : "--no-es --version 460",
                                options);
         add_command(recipe, via, in, written);
-        add_glslang(recipe, "", written, out);
+        if (!dies)
+            add_glslang(recipe, "", written, out);
     } else if (!is_linked(via)) {
         add_command(recipe, via, in, out);
     } else if (runs_tool(arena, via, "glslang")) {
@@ -132,7 +135,11 @@ static void add_chain(Recipe *recipe, const char *in) {
     for (uint32_t i = 0; i < count; i++) {
         const char *out =
             i + 1 == count ? TRANSLATED_FILE : arena_printf(recipe->arena, "step%u.spv", i + 1);
-        add_link(recipe, recipe->found->target.via.items[i], in, out);
+        const Verdict *verdict = &recipe->found->verdict;
+        const bool dies = i == verdict->culprit_index &&
+                          (verdict->kind == VERDICT_REJECTED || verdict->kind == VERDICT_CRASH ||
+                           verdict->kind == VERDICT_TIMEOUT);
+        add_link(recipe, recipe->found->target.via.items[i], dies, in, out);
         in = out;
     }
 }
@@ -183,15 +190,16 @@ static bool blames_driver(const FindingCase *found) {
            strncmp(found->target.backend, "ref", 3) != 0;
 }
 
+static bool starts_from_glsl(const TargetRecord *target) {
+    const char *first = target->via.count ? target->via.items[0] : "";
+    return strstr(first, "{glsl}") || (is_linked(first) && strncmp(first, "glslang", 7) == 0);
+}
+
 // A front end compiles the GLSL, which lacks whatever the script added to the module.
 bool commands_translate_script(const FindingCase *found, const AmberScript *script) {
-    if (found->target.via.count == 0 || !script->translated)
-        return false;
-    const char *first = found->target.via.items[0];
-    const bool reads_glsl =
-        strstr(first, "{glsl}") || (is_linked(first) && strncmp(first, "glslang", 7) == 0);
-    return (blames_driver(found) || found->verdict.kind == VERDICT_MISMATCH) &&
-           !(reads_glsl && script->changed);
+    return found->target.via.count && script->translated &&
+           (blames_driver(found) || found->verdict.kind == VERDICT_MISMATCH) &&
+           !(starts_from_glsl(&found->target) && script->changed);
 }
 
 static const char *failure_of(VerdictKind kind) {
@@ -207,6 +215,7 @@ const char *commands_without_shdiff(Arena *arena, const FindingCase *found,
                                     const AmberScript *script) {
     Recipe recipe = {arena, found, &found->test_case.shaders.items[0], {}};
     const VerdictKind kind = found->verdict.kind;
+    const char *message = found->verdict.message;
     const bool translates_script = commands_translate_script(found, script);
     if (!blames_translator(found) && !blames_driver(found))
         return "";
@@ -219,6 +228,8 @@ const char *commands_without_shdiff(Arena *arena, const FindingCase *found,
     } else if (translates_script) {
         add_amber(&recipe, "case.amber", false, "passes");
         add_amber(&recipe, "translated.amber", false, "fails");
+    } else if (kind == VERDICT_INVALID && message && strstr(message, "GLSL does not compile")) {
+        add_comment(&recipe, "fails");
     } else if (kind == VERDICT_INVALID) {
         add_validator(&recipe, TRANSLATED_FILE, "invalid");
     } else if (kind == VERDICT_WEAKENED || kind == VERDICT_MISMATCH) {
@@ -230,41 +241,24 @@ const char *commands_without_shdiff(Arena *arena, const FindingCase *found,
     return text_string(&recipe.lines);
 }
 
-static void add_option(Arena *arena, Text *line, const char *option, const char *value) {
-    if (value)
-        text_append(arena, line, " %s %s", option, text_shell_word(arena, value));
-}
-
-static const char *tolerance_name(Arena *arena, Tolerance tolerance) {
-    switch (tolerance.kind) {
-    case TOLERANCE_HIGHP: return "highp";
-    case TOLERANCE_EXACT: return "exact";
-    case TOLERANCE_ULP: return arena_printf(arena, "%uulp", tolerance.ulp);
-    default: return nullptr;
-    }
-}
-
 const char *command_with_shdiff(Arena *arena, const FindingCase *found, bool from_script) {
     const Recipe recipe = {arena, found, &found->test_case.shaders.items[0], {}};
     const TargetRecord *target = &found->target;
     Text line = {};
-    text_append(arena, &line, "shdiff %s",
-                from_script ? "case.amber" : "case.spv --inputs inputs.json");
+    text_append(arena, &line, "shdiff %s", from_script ? "case.amber" : "case.spv");
+    if (!from_script && starts_from_glsl(target))
+        text_append(arena, &line, " %s", export_glsl_name(recipe.shader->stage));
+    if (!from_script)
+        text_append(arena, &line, " --inputs inputs.json");
     if (!from_script && recipe.shader->module->entry_points.count > 1)
-        add_option(arena, &line, "--entry", recipe.shader->entry);
+        text_append(arena, &line, " --entry %s", text_shell_word(arena, recipe.shader->entry));
+    TargetRecord fixed = *target;
+    fixed.via = (Strings){};
     for (uint32_t i = 0; i < target->via.count; i++) {
         const char *via = target->via.items[i];
         if (strcmp(via, "spirv-opt") == 0)
             via = "spirv-opt {passes}";
-        Text words = {};
-        append_words(arena, &words, with_passes(&recipe, via));
-        add_option(arena, &line, "--via", strstr(via, "{passes}") ? text_string(&words) : via);
+        LIST_PUSH(arena, &fixed.via, text_replace(arena, via, "{passes}", passes_of(&recipe)));
     }
-    add_option(arena, &line, "-b", target->backend);
-    for (uint32_t i = 0; i < target->env.count; i++)
-        add_option(arena, &line, "--env", target->env.items[i]);
-    add_option(arena, &line, "--validator", target->validator);
-    add_option(arena, &line, "--tolerance", tolerance_name(arena, target->tolerance));
-    return arena_printf(arena, "%s%s\n", text_string(&line),
-                        target->compile_only ? " --compile-only" : "");
+    return arena_printf(arena, "%s %s\n", text_string(&line), target_options_text(arena, &fixed));
 }

@@ -4,10 +4,8 @@
 
 #include "core/process.h"
 #include "reports/export/commands.h"
-#include "reports/text.h"
+#include "reports/target_text.h"
 #include "reports/verdict_report.h"
-
-#include <inttypes.h>
 
 enum { SHOWN_LANES = 8, SHOWN_SOURCE_LINES = 150, SHOWN_LOG_LINES = 30, TITLE_MESSAGE = 100 };
 
@@ -71,7 +69,8 @@ static void write_versions(Readme *readme, const char *signature) {
     const Shader *shader = &readme->found->test_case.shaders.items[0];
     WRITE(readme, "\n## Versions\n\n");
     write_fact(readme, "Tested", target->name);
-    write_fact(readme, "Version", target->version);
+    write_fact(readme, "Version",
+               target_version_text(readme->arena, target->name, target->version));
     for (uint32_t i = 0; i < target->env.count; i++)
         write_fact(readme, "Environment", target->env.items[i]);
     write_fact(
@@ -101,21 +100,9 @@ static void write_commands(Readme *readme, const AmberScript *script, const char
                       "the script passes all the same.\n");
 }
 
-static void write_lanes(Readme *readme, const Mismatches *lanes, bool by_operands) {
-    Arena *arena = readme->arena;
-    WRITE(readme, "\n| Invocation | %s | Expected | Actual |\n|---|---|---|---|\n",
-          by_operands ? "Operands" : "Output");
-    for (uint32_t i = 0; i < lanes->count && i < SHOWN_LANES; i++) {
-        const Mismatch *lane = &lanes->items[i];
-        const char *invocation = lane->lane == NONE ? "none"
-                                 : readme->verdict->stage == STAGE_FRAGMENT
-                                     ? arena_printf(arena, "pixel (%u, %u)", lane->x, lane->y)
-                                     : arena_printf(arena, "%u", lane->lane);
-        WRITE(readme, "| %s | %s | %s | %s (0x%" PRIx64 ") |\n", invocation,
-              text_markdown(arena, by_operands ? lane->operands : lane->place),
-              allowed_format(arena, &lane->allowed),
-              scalar_format(arena, lane->allowed.scalar, lane->actual), lane->actual);
-    }
+static void write_lanes(Readme *readme, const Mismatches *lanes) {
+    const Table table = lanes_table(readme->arena, readme->verdict->stage, lanes, SHOWN_LANES);
+    WRITE(readme, "\n%s", table_markdown(&table));
     if (lanes->count > SHOWN_LANES)
         WRITE(readme, "\nMore values are wrong than these.\n");
 }
@@ -137,15 +124,19 @@ static void write_outcome(Readme *readme) {
     write_fact(readme, "Actual", verdict_summary(readme->arena, verdict));
     write_fact(readme, "First pass at fault", location->pass);
     if (verdict->mismatches.count)
-        write_lanes(readme, &verdict->mismatches, false);
+        write_lanes(readme, &verdict->mismatches);
+    if (verdict->mismatches.count && verdict->culprit_index < readme->found->target.via.count)
+        WRITE(readme, "\nThe actual values are those of the output on a reference interpreter. "
+                      "Where the output reads an undefined value, a driver may give others.\n");
     if (location->instruction) {
         WRITE(readme, "\n%s%s%s:\n",
               verdict->kind == VERDICT_MISMATCH ? "The first wrong value" : "The instruction",
               location->source ? ", at " : "", text_markdown(readme->arena, location->source));
         write_block(readme, "text", location->instruction);
     }
-    if (location->lanes.count)
-        write_lanes(readme, &location->lanes, true);
+    if (location->lanes.count && location->lanes.items[0].operands &&
+        *location->lanes.items[0].operands)
+        write_lanes(readme, &location->lanes);
     if (location->vanishes_when_probed)
         WRITE(readme, "\nThe fault vanishes when intermediate values are stored.\n");
 }

@@ -34,9 +34,25 @@ static Verdict mismatch(const char *name) {
 Test(verdicts, text_says_where_what_and_how_much_was_checked) {
     const Verdict verdict = mismatch("x");
     const char *text = verdict_text(test_arena(), &verdict);
-    expect_has(text, "MISMATCH  x  x (fragment)  x (x)  1 of 64 lanes\n");
+    expect_has(text, "MISMATCH  x  x (fragment)  x  1 of 64 lanes\n");
     expect_has(text, "5  (3,0)  x      0.99999994 .. 1.0000001  1.000001  7 ulp outside\n");
     expect_has(text, "244 of 256 values checked, 2 of 3 blocks ran");
+}
+
+Test(verdicts, a_headline_names_each_link_and_its_release) {
+    Verdict verdict = mismatch("x");
+    verdict.target = "/usr/bin/spirv-opt -O {in} -o {out} | ref";
+    verdict.version = "SPIRV-Tools v2023.1 unknown hash, build 04 | " SHDIFF_VERSION;
+    verdict.culprit = "the first";
+    const char *text = verdict_text(test_arena(), &verdict);
+    expect_has(text, "(fragment)  spirv-opt -O 2023.1  1 of 64 lanes\n");
+    expect_has(text, "  SPIRV-Tools v2023.1 unknown hash, build 04\n");
+    expect_lacks(text, "at fault");
+    verdict.target = "glslang | vulkan:llvmpipe";
+    verdict.version = "glslang 12.0.0 | llvmpipe Mesa 22.3.6 (LLVM 15.0.6)";
+    text = verdict_text(test_arena(), &verdict);
+    expect_has(text, "  glslang 12.0.0 | vulkan:llvmpipe 22.3.6  ");
+    expect_has(text, "at fault            the first\n");
 }
 
 Test(verdicts, no_name_reaches_the_terminal_raw) {
