@@ -10,6 +10,7 @@ static const char *const lacks_feature[] = {
     "unimplemented",
     "only supported",
     "no extension available",
+    "cannot use",          // SPIRV-Cross, of a type that GLSL lacks there
     "cannot be expressed", // SPIRV-Cross, of a block layout
     "requires essl",       // SPIRV-Cross, of the language version that it was asked for
     "requires glsl",

@@ -1,11 +1,10 @@
-// A translator that makes only the rewrites which Vulkan allows, so any finding through it is a
-// false alarm:  shdiff fuzz --via 'rewrite {in} {out} [KIND...]'
-// The kinds are commute, reassociate, distribute, fuse, reciprocal and flush; the default is all.
+// shdiff, with linked translators that make only the rewrites which Vulkan allows. Any finding
+// through them is a false alarm:  rewrite fuzz --via rewrite
+// `--via` also takes one kind alone: commute, reassociate, distribute, fuse, reciprocal or flush.
+#include "backends/translate/translator.h"
 #include "core/editor.h"
-#include "core/random.h"
-#include "core/system.h"
+#include "harness/shdiff.h"
 
-#include <stdio.h>
 #include <xxhash.h>
 
 typedef struct {
@@ -121,10 +120,14 @@ static bool reciprocal(Rewriter *rewriter) {
 static void flushing_select(const Rewriter *rewriter, Id value, uint32_t operands[3]) {
     static const double least_normal[] = {0x1p-14, 0x1p-126, 0x1p-1022};
     const Type *type = info(rewriter, rewriter->at->type)->type;
-    const Id size = emit(rewriter, OP_FAbs, WORDS(value));
-    operands[0] = editor_emit(
-        rewriter->editor, OP_FOrdLessThan, editor_type(rewriter->editor, SCALAR_BOOL, type->count),
-        WORDS(size, splat(rewriter, least_normal[type->scalar - SCALAR_F16])));
+    const Id truth = editor_type(rewriter->editor, SCALAR_BOOL, type->count);
+    const double least = least_normal[type->scalar - SCALAR_F16];
+    // Not FAbs, which SignedZeroInfNanPreserve does not cover.
+    const Id below =
+        editor_emit(rewriter->editor, OP_FOrdLessThan, truth, WORDS(value, splat(rewriter, least)));
+    const Id above = editor_emit(rewriter->editor, OP_FOrdGreaterThan, truth,
+                                 WORDS(value, splat(rewriter, -least)));
+    operands[0] = editor_emit(rewriter->editor, OP_LogicalAnd, truth, WORDS(below, above));
     operands[1] = emit(rewriter, OP_FMul, WORDS(value, splat(rewriter, 0)));
     operands[2] = value;
 }
@@ -180,39 +183,33 @@ static void rewrite_module(Rewriter *rewriter, uint32_t enabled) {
     }
 }
 
-static bool run(Arena *arena, int count, char **arguments, Error *error) {
-    if (count < 3)
-        return fail(error, ERROR_INPUT, "usage: rewrite IN.spv OUT.spv [KIND...]");
-    uint32_t enabled = count == 3 ? UINT32_MAX : 0;
-    for (int i = 3; i < count; i++) {
-        uint32_t kind = 0;
-        while (kind < COUNT_OF(rewrites) && strcmp(rewrites[kind].name, arguments[i]) != 0)
-            kind++;
-        if (kind == COUNT_OF(rewrites))
-            return fail(error, ERROR_INPUT, "there is no rewrite '%s'", arguments[i]);
-        enabled |= 1U << kind;
-    }
-    Bytes bytes;
-    if (!file_read(arena, arguments[1], &bytes, error))
-        return false;
-    const Words words = {(const uint32_t *)bytes.data, (uint32_t)(bytes.size / 4)};
-    const Module *module = module_parse(arena, words, nullptr, error);
-    if (!module)
-        return false;
-    Rewriter rewriter = {.module = module,
-                         .editor = editor_open(arena, module),
-                         .random = {XXH3_64bits(bytes.data, bytes.size)}};
-    rewrite_module(&rewriter, enabled);
-    const Words rewritten = editor_write(rewriter.editor);
-    return file_write(arguments[2], rewritten.data, rewritten.count * sizeof(uint32_t), error);
+typedef struct {
+    Translator base;
+    uint32_t enabled; // 1 << an index of `rewrites`
+} RewritingTranslator;
+
+static bool translate(Translator *translator, Arena *arena, const TranslateRequest *request,
+                      Translation *translation, [[maybe_unused]] Error *error) {
+    const Shader *shader = request->shader;
+    Rewriter rewriter = {
+        .module = shader->module,
+        .editor = editor_open(arena, shader->module),
+        .random = {XXH3_64bits(shader->words.data, shader->words.count * sizeof(uint32_t))}};
+    rewrite_module(&rewriter, ((RewritingTranslator *)translator)->enabled);
+    *translation = (Translation){.words = editor_write(rewriter.editor)};
+    return true;
 }
 
 int main(int count, char **arguments) {
-    Arena *arena = arena_create();
-    Error error;
-    const bool done = run(arena, count, arguments, &error);
-    if (!done)
-        fprintf(stderr, "error: %s\n", error.message);
-    arena_destroy(arena);
-    return !done;
+    static RewritingTranslator translators[COUNT_OF(rewrites) + 1];
+    for (uint32_t i = 0; i < COUNT_OF(translators); i++) {
+        const bool all = i == COUNT_OF(rewrites);
+        translators[i] = (RewritingTranslator){{.name = all ? "rewrite" : rewrites[i].name,
+                                                .version = SHDIFF_VERSION,
+                                                .profile = profile_full(),
+                                                .translate = translate},
+                                               all ? UINT32_MAX : 1U << i};
+        translator_register(&translators[i].base);
+    }
+    return shdiff_main(count, arguments);
 }
