@@ -3,6 +3,7 @@
 #include "core/spirv_tools.h"
 
 #include <byteswap.h>
+#include <errno.h>
 #include <signal.h>
 #include <xxhash.h>
 
@@ -11,6 +12,7 @@ enum { QUESTION_SECONDS = 10, HELP_BYTES = 1 << 18, SHELL_SIGNAL_BASE = 128 };
 typedef struct {
     Translator base;
     Strings words;
+    const char *help; // from passes_help, if it takes passes
 } CommandTranslator;
 
 // A wrapper script reports its child's signal as an exit code.
@@ -34,6 +36,8 @@ static bool ended_in_order(Arena *arena, const ProcessResult *result, double tim
         return fail(error, ERROR_CRASH, "%s", crash_message(arena, signal, result->log));
     if (result->exit_code == 0)
         return true;
+    if (strstr(result->log, strerror(ENOSPC)) || strstr(result->log, strerror(EDQUOT)))
+        return fail(error, ERROR_INPUT, "the command found the disk full");
     if (strstr(result->log, "Sanitizer: ") || strstr(result->log, "panicked at"))
         if (log_fatal_line(arena, result->log))
             return fail(error, ERROR_CRASH, "%s", log_fatal_line(arena, result->log));
@@ -98,8 +102,10 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
                           {(const uint8_t *)shader->glsl, strlen(shader->glsl)}};
     }
     ProcessResult result;
-    if (!passes_substitute(arena, ((CommandTranslator *)translator)->words, request->passes,
-                           &process.words, error) ||
+    const CommandTranslator *command = (const CommandTranslator *)translator;
+    if (!passes_substitute(arena, command->words, command->help,
+                           translator->takes_passes ? request->passes : nullptr, &process.words,
+                           error) ||
         !process_run(arena, &process, &result, error))
         return false;
     translation->log = *result.log ? result.log : nullptr;
@@ -171,6 +177,7 @@ Translator *command_open(Arena *arena, const char *description, Error *error) {
                        : profile_full(),
         .translate = translate,
     };
+    command->help = command->base.takes_passes ? passes_help(arena, description) : "";
     return &command->base;
 }
 

@@ -15,8 +15,12 @@ bool linked_spirv_opt_knows(const char *flag);
 // What a command prints for --help, asked of the words before its first placeholder; or "".
 const char *command_help(Arena *arena, const char *description);
 
-// The words with {passes} replaced by the request's passes.
-bool passes_substitute(Arena *arena, Strings words, const char *passes, Strings *out, Error *error);
+// The same if it names spirv-opt's passes, and otherwise "".
+const char *passes_help(Arena *arena, const char *description);
+// The words with {passes} replaced by the request's passes. Each must be a pass that `help`, from
+// passes_help, names, or that the linked library has.
+bool passes_substitute(Arena *arena, Strings words, const char *help, const char *passes,
+                       Strings *out, Error *error);
 
 // Fails with the line of a tool's log that gives its reason: as ERROR_UNSUPPORTED if the tool says
 // that it lacks a feature, otherwise as ERROR_REJECTED. `fallback` stands in for an empty log.

@@ -195,17 +195,20 @@ static bool fill_pool(Arena *arena, PassPool *pool, const char *help, Strings na
            fail(error, ERROR_INPUT, "no pass is left for {passes} to become");
 }
 
+const char *passes_help(Arena *arena, const char *description) {
+    const char *help = command_help(arena, description);
+    for (size_t i = 0; i < COUNT_OF(safe_passes); i++)
+        if (!is_recipe(safe_passes[i].flag) && strstr(help, safe_passes[i].flag))
+            return help;
+    return "";
+}
+
 const PassPool *pass_pool_create(Arena *arena, const char *description, const char *only,
                                  const char *skip, Error *error) {
     PassPool *pool = NEW(arena, PassPool);
     pool->skipped = parse_flags(arena, skip);
-    const char *help = translator_is_linked(description) ? "" : command_help(arena, description);
-    bool names_passes = false;
-    for (size_t i = 0; i < COUNT_OF(safe_passes); i++)
-        names_passes |= !is_recipe(safe_passes[i].flag) && strstr(help, safe_passes[i].flag);
-    return fill_pool(arena, pool, names_passes ? help : "", parse_flags(arena, only), error)
-               ? pool
-               : nullptr;
+    const char *help = translator_is_linked(description) ? "" : passes_help(arena, description);
+    return fill_pool(arena, pool, help, parse_flags(arena, only), error) ? pool : nullptr;
 }
 
 static Passes passes_in_both(Arena *arena, Passes first, Passes second) {
@@ -264,17 +267,19 @@ const char *pass_pool_draw(Arena *arena, const PassPool *pool, Random *random) {
 }
 
 // Passes may come from a database, and a command may hand them to a shell.
-static bool is_plain_flag(const char *flag) {
+static bool is_pass(Arena *arena, const char *help, const char *flag) {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzO0123456789-=:.";
-    return flag[strspn(flag, allowed)] == 0 && (is_recipe(flag) || strncmp(flag, "--", 2) == 0);
+    if (flag[strspn(flag, allowed)] != 0 || (!is_recipe(flag) && strncmp(flag, "--", 2) != 0))
+        return false;
+    return is_safe_pass(flag) || tool_knows(arena, help, &(Pass){.flag = flag});
 }
 
-bool passes_substitute(Arena *arena, Strings words, const char *passes, Strings *out,
-                       Error *error) {
+bool passes_substitute(Arena *arena, Strings words, const char *help, const char *passes,
+                       Strings *out, Error *error) {
     const Strings flags = parse_flags(arena, passes ? passes : "-O");
     Text joined = {};
     for (uint32_t i = 0; i < flags.count; i++) {
-        if (!is_plain_flag(flags.items[i]))
+        if (!is_pass(arena, help, flags.items[i]))
             return fail(error, ERROR_INPUT, "%s is not a pass", flags.items[i]);
         append_flag(arena, &joined, flags.items[i]);
     }

@@ -30,8 +30,8 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
                       Translation *translation, Error *error) {
     Strings flags;
     *translation = (Translation){};
-    if (!passes_substitute(arena, ((LinkedOptimiser *)translator)->flags, request->passes, &flags,
-                           error))
+    if (!passes_substitute(arena, ((LinkedOptimiser *)translator)->flags, "", request->passes,
+                           &flags, error))
         return false;
     Output output = {.arena = arena};
     const OptimiserOutcome outcome = optimiser_run(&(OptimiserRequest){

@@ -32,7 +32,7 @@ static bool run_step(Device *device, Arena *arena, const Case *test_case, const 
         .options = options,
         .test_case = test_case,
         .step = step,
-        .shader = &test_case->shaders.items[step->shader],
+        .shader = without_idle_capabilities(arena, device, &test_case->shaders.items[step->shader]),
         .memory = observation->memory,
         .resources = NEW_ARRAY(arena, DeviceResource, test_case->resources.count),
         .bailout = {.error = error},

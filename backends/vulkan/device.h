@@ -72,4 +72,9 @@ const char *device_version(Arena *arena, const Device *device);
 void device_query_support(Arena *arena, Device *device);
 // Fails with ERROR_UNSUPPORTED, naming the capability, extension or mode that the device lacks.
 bool device_supports(const Device *device, const Shader *shader, Error *error);
+bool device_supports_capability(const Device *device, SpvCapability capability, Error *error);
 bool shader_uses_subgroups(const Shader *shader);
+
+// idle_capabilities.c
+// The shader itself, unless each capability of it that the device lacks can be left out.
+const Shader *without_idle_capabilities(Arena *arena, const Device *device, const Shader *shader);

@@ -1,5 +1,6 @@
 // A job's objects, its host memory, and the running of its commands.
 #include "backends/vulkan/job.h"
+#include "core/cpu_clock.h"
 
 enum {
     SCRATCH_BYTES = 4 << 20, // kept from case to case, so that most allocate nothing
@@ -182,18 +183,25 @@ void job_barrier(const Job *job, Phase phase) {
                                 1, &barrier, 0, nullptr, 0, nullptr);
 }
 
+// A software driver's work is this process's own, which other programs' turns do not inflate.
+static double device_seconds(const Device *device) {
+    return device->properties.core.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU
+               ? cpu_seconds()
+               : clock_seconds();
+}
+
 // Returns the seconds that they took.
 static double run_phases(Job *job, Phase first, uint32_t count) {
     Device *device = job->device;
     const VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                                  .commandBufferCount = count,
                                  .pCommandBuffers = &device->commands[first]};
-    const double start = clock_seconds(), timeout = job->options->timeout;
+    const double start = device_seconds(device), timeout = job->options->timeout;
     job_check(job, job->vk->QueueSubmit(device->queue, 1, &submit, device->fence), "vkQueueSubmit");
     const VkResult result = job->vk->WaitForFences(
         job->handle, 1, &device->fence, VK_TRUE,
         timeout > 0 && timeout < 1e9 ? (uint64_t)(timeout * 1e9) : UINT64_MAX);
-    const double seconds = clock_seconds() - start;
+    const double seconds = device_seconds(device) - start;
     if (result == VK_TIMEOUT) {
         device->lost = true;
         bail(&job->bailout, ERROR_TIMEOUT, "the shader did not finish in %g s", timeout);

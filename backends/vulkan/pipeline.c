@@ -1,5 +1,6 @@
 // Hands shaders to the driver's compiler.
 #include "backends/vulkan/job.h"
+#include "core/cpu_clock.h"
 
 static const VkSpecializationInfo *specialisation(Job *job, const Shader *shader) {
     const Module *module = shader->module;
@@ -38,9 +39,9 @@ VkPipelineShaderStageCreateInfo pipeline_stage(Job *job, Words words, const Shad
     const VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                              .codeSize = words.count * sizeof(uint32_t),
                                              .pCode = words.data};
-    const double start = clock_seconds();
+    const double start = cpu_seconds();
     JOB_CREATE(job, ShaderModule, SHADER_MODULE, &module, &info.module);
-    job->compile_seconds += clock_seconds() - start;
+    job->compile_seconds += cpu_seconds() - start;
     return info;
 }
 
@@ -51,7 +52,7 @@ VkPipeline pipeline_create(Job *job, const VkComputePipelineCreateInfo *compute,
     VkPipelineCache cache;
     JOB_CREATE(job, PipelineCache, PIPELINE_CACHE, &empty, &cache);
     VkPipeline pipeline;
-    const double start = clock_seconds();
+    const double start = cpu_seconds();
     if (compute)
         job_check(
             job,
@@ -62,7 +63,7 @@ VkPipeline pipeline_create(Job *job, const VkComputePipelineCreateInfo *compute,
             job,
             job->vk->CreateGraphicsPipelines(job->handle, cache, 1, graphics, nullptr, &pipeline),
             "vkCreateGraphicsPipelines");
-    job->compile_seconds += clock_seconds() - start;
+    job->compile_seconds += cpu_seconds() - start;
     job_own(job, VK_OBJECT_TYPE_PIPELINE, pipeline);
     return pipeline;
 }

@@ -355,7 +355,7 @@ static bool lacks(Error *error, const char *what) {
     return fail(error, ERROR_UNSUPPORTED, "the device lacks %s", what);
 }
 
-static bool supports_capability(const Device *device, SpvCapability capability, Error *error) {
+bool device_supports_capability(const Device *device, SpvCapability capability, Error *error) {
     for (size_t i = 0; i < COUNT_OF(always_offered); i++)
         if (always_offered[i] == capability)
             return true;
@@ -464,7 +464,7 @@ bool device_supports(const Device *device, const Shader *shader, Error *error) {
     if (module->version > device->profile.spirv_version)
         return lacks(error, "SPIR-V 1.6");
     for (uint32_t i = 0; i < module->capabilities.count; i++)
-        if (!supports_capability(device, module->capabilities.items[i], error))
+        if (!device_supports_capability(device, module->capabilities.items[i], error))
             return false;
     for (uint32_t i = 0; i < module->extensions.count; i++)
         if (!offers_extension(device, module->extensions.items[i]))

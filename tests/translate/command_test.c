@@ -81,6 +81,7 @@ Test(command, names_each_way_of_ending) {
                    "SIGABRT: a.c:1: Assertion x failed");
     expect_failure("sh -c 'exit 139' {in} {out}", ERROR_CRASH, "SIGSEGV");
     expect_failure("sh -c 'no-such-compiler' {in} {out}", ERROR_INPUT, "not found");
+    expect_failure("sh -c 'LC_ALL=C cat $0 > /dev/full' {in} {out}", ERROR_INPUT, "disk full");
 }
 
 Test(command, keeps_both_ends_of_a_long_log) {
@@ -94,6 +95,9 @@ Test(command, passes_become_words_and_never_code) {
     cr_expect_str_eq(attempt(command, "-O --ccp --loop-fission=3", 10).error.message,
                      "4 --loop-fission=3");
     cr_expect_eq(attempt(command, "--ccp;reboot", 10).error.kind, ERROR_INPUT);
+    cr_expect_eq(attempt(command, "--output=notes.txt", 10).error.kind, ERROR_INPUT);
+    cr_expect_str_eq(attempt(command, "-O -O --relax-float-ops", 10).error.message,
+                     "4 --relax-float-ops");
 }
 
 // Leaves a process in its own group and one that has left it, and says which they are.

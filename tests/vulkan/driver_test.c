@@ -93,6 +93,38 @@ Test(driver, a_shader_beyond_a_limit_is_unsupported) {
     target_close(target);
 }
 
+static VerdictKind on_swiftshader_with_float64(const char *declarations, const char *code) {
+    Target *target = open_driver("vulkan:swiftshader", nullptr, false);
+    const char *text = arena_printf(
+        test_arena(),
+        "OpCapability Shader OpCapability Float64 OpCapability StorageInputOutput16\n"
+        "OpExtension \"SPV_KHR_16bit_storage\" OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint Fragment %%main \"main\" %%out OpExecutionMode %%main OriginUpperLeft\n"
+        "OpDecorate %%out Location 0 %%void = OpTypeVoid %%signature = OpTypeFunction %%void\n"
+        "%%float = OpTypeFloat 32 %%one = OpConstant %%float 1 %s\n"
+        "%%out = OpVariable %%pointer Output %%main = OpFunction %%void None %%signature\n"
+        "%%entry = OpLabel %s OpStore %%out %%9 OpReturn OpFunctionEnd\n",
+        declarations, code);
+    const Prepared prepared = prepare_file(test_file("a.spvasm", text), target, 0);
+    const VerdictKind kind = check(test_arena(), &prepared, target, nullptr).kind;
+    target_close(target);
+    return kind;
+}
+
+Test(driver, a_capability_that_it_lacks_blocks_only_a_shader_that_needs_it) {
+    cr_expect_eq(on_swiftshader_with_float64("%pointer = OpTypePointer Output %float",
+                                             "%9 = OpFAdd %float %one %one"),
+                 VERDICT_AGREE);
+    cr_expect_eq(on_swiftshader_with_float64(
+                     "%double = OpTypeFloat 64 %pointer = OpTypePointer Output %float",
+                     "%wide = OpFConvert %double %one %9 = OpFConvert %float %wide"),
+                 VERDICT_UNSUPPORTED);
+    cr_expect_eq(
+        on_swiftshader_with_float64("%half = OpTypeFloat 16 %pointer = OpTypePointer Output %half",
+                                    "%9 = OpFConvert %half %one"),
+        VERDICT_UNSUPPORTED);
+}
+
 Test(driver, repeats_leave_the_results_of_one_run) {
     Target *target = open_driver("vulkan:llvmpipe", nullptr, false);
     const Prepared prepared =
