@@ -44,14 +44,17 @@ const char *totals_text(Arena *arena, const Totals *totals) {
     if (totals->unconfirmed_cases)
         text_append(arena, &text, " (%" PRIu64 " with unconfirmed values)",
                     totals->unconfirmed_cases);
+    const uint64_t floats = tally->checked_floats + tally->unchecked_floats;
     if (!tally->checked)
         text_append(arena, &text, "; no value was checked");
     else
-        text_append(arena, &text, "; checked %s of %s, %s of %s",
+        text_append(arena, &text, "; checked %s of %s",
                     share_text(arena, tally->checked, tally->unchecked),
-                    text_count(arena, tally->checked + tally->unchecked, "value"),
+                    text_count(arena, tally->checked + tally->unchecked, "value"));
+    if (tally->checked && floats)
+        text_append(arena, &text, ", %s of %s",
                     share_text(arena, tally->checked_floats, tally->unchecked_floats),
-                    text_count(arena, tally->checked_floats + tally->unchecked_floats, "float"));
+                    text_count(arena, floats, "float"));
     return text_string(&text);
 }
 

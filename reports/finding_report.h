@@ -19,7 +19,7 @@ typedef struct {
 void finding_details_print(Arena *arena, FILE *out, const FindingDetails *details);
 json_t *finding_details_json(Arena *arena, const FindingDetails *details);
 
-// "1000 agree, 3 mismatch; 97.1% of 81920 values checked, floats 94.0% of 30720".
+// "1000 agree, 3 mismatch; checked 97.1% of 81920 values, 94.0% of 30720 floats".
 const char *totals_text(Arena *arena, const Totals *totals);
 // Sets a count for each verdict, and those of the tally.
 void totals_set_json(json_t *object, const Totals *totals);

@@ -41,6 +41,7 @@ typedef struct {
     uint64_t checked, unchecked, outside;
     bool has_worst;
     SweepSample worst;            // the greatest error; one outside its bound, if there is any
+    double bound_used;            // the greatest share of its bound that an allowed error took
     SweepBand bands[SWEEP_BANDS]; // from the most negative
 } SweepResult;
 

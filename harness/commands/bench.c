@@ -1,7 +1,7 @@
 // shdiff bench: how long a shader takes to its first result, and for each invocation.
 #include "harness/cli/command.h"
 #include "harness/timing.h"
-#include "reports/text.h"
+#include "reports/target_text.h"
 #include "reports/verdict_report.h"
 
 enum { DEFAULT_ROUNDS = 3 };
@@ -42,17 +42,14 @@ static void add_figure(Table *table, double figure, int decimals) {
 }
 
 static void print_table(Arena *arena, const Timings *timings) {
-    static const char *const headings[] = {"entry",         "target",      "first result, ms",
-                                           "ns/invocation", "invocations", "results"};
     Table table = {.arena = arena, .right_aligned = 1 << 2 | 1 << 3 | 1 << 4};
-    table_row(&table);
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        table_cell(&table, "%s", headings[i]);
+    table_headings(&table, "entry|target|first result, ms|ns/invocation|invocations|results");
     for (uint32_t i = 0; i < timings->count; i++) {
         const Timing *timing = &timings->items[i];
         table_row(&table);
         table_cell(&table, "%s", timing->verdict.entry ? timing->verdict.entry : "");
-        table_cell(&table, "%s", timing->verdict.target);
+        table_cell(&table, "%s",
+                   target_short_text(arena, timing->verdict.target, timing->verdict.version));
         add_figure(&table, timing->first_result_seconds * 1e3, 3);
         add_figure(&table, timing->invocation_seconds * 1e9, 2);
         add_figure(&table, timing->lanes, 0);

@@ -113,6 +113,8 @@ void sweep_add_sample(SweepResult *result, const Allowed *allowed, uint64_t actu
     if (!outside && says_nothing_of_accuracy(result, &sample))
         return;
     measure(&sample);
+    if (!outside && sample.error > 0)
+        result->bound_used = fmax(result->bound_used, fmin(sample.error / sample.bound, 1));
     add_to_band(result, &sample, outside);
     merge_worst(result, &sample, outside);
 }
@@ -120,6 +122,7 @@ void sweep_add_sample(SweepResult *result, const Allowed *allowed, uint64_t actu
 void sweep_merge(SweepResult *sum, const SweepResult *part) {
     sum->checked += part->checked;
     sum->unchecked += part->unchecked;
+    sum->bound_used = fmax(sum->bound_used, part->bound_used);
     if (part->has_worst)
         merge_worst(sum, &part->worst, part->outside);
     for (uint32_t i = 0; i < SWEEP_BANDS; i++)

@@ -89,6 +89,14 @@ static bool is_amber_name(const char *name) {
     return plain;
 }
 
+// So that a device with other subgroups refuses the script, and does not fail it.
+static void require_subgroup_size(Script *script, uint32_t shader) {
+    amber_require(script, "DEVICE_EXTENSION VK_EXT_subgroup_size_control");
+    amber_require(script, "DEVICE_FEATURE SubgroupSizeControl.subgroupSizeControl");
+    text_append(script->arena, &script->pipelines, "  SUBGROUP %s\n    REQUIRED_SIZE %u\n  END\n",
+                shader_name(script, shader), script->export->found->target.profile.subgroup_size);
+}
+
 static void write_step(Script *script, uint32_t index, const char *specialisations) {
     Arena *arena = script->arena;
     const Step *step = &script->test_case->steps.items[index];
@@ -102,6 +110,8 @@ static void write_step(Script *script, uint32_t index, const char *specialisatio
                 shader->stage == STAGE_COMPUTE ? "compute" : "graphics", pipeline,
                 shader_name(script, step->shader), shader->entry, specialisations);
     amber_bind_resources(script, step);
+    if (script->export->needs_subgroup_size && shader->stage == STAGE_COMPUTE)
+        require_subgroup_size(script, step->shader);
     if (shader->stage == STAGE_COMPUTE)
         text_append(arena, &script->commands, "RUN %s %u %u %u\n", pipeline, step->extent[0],
                     step->extent[1], step->extent[2]);

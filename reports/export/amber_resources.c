@@ -121,11 +121,16 @@ void amber_declare_resource(Script *script, uint32_t index) {
     amber_expect(script, view, &claims);
 }
 
+static const ImageType *image_type(const Variable *variable) {
+    const Type *type = variable->type;
+    return type->kind == TYPE_SAMPLED_IMAGE ? &type->element->image : &type->image;
+}
+
 static const char *descriptor_type(const Variable *variable) {
     if (variable->kind != VARIABLE_HANDLE)
         return variable->kind == VARIABLE_STORAGE_BUFFER ? "storage" : "uniform";
     const bool combined = variable->type->kind == TYPE_SAMPLED_IMAGE;
-    const ImageType *image = combined ? &variable->type->element->image : &variable->type->image;
+    const ImageType *image = image_type(variable);
     if (image->dim == SpvDimBuffer)
         return image->storage ? "storage_texel_buffer" : "uniform_texel_buffer";
     return combined ? "combined_image_sampler" : image->storage ? "storage_image" : "sampled_image";
@@ -142,6 +147,8 @@ static bool needs_range(Script *script, const Binding *binding) {
 static void bind_variable(Script *script, const Step *step, const Variable *variable) {
     Arena *arena = script->arena;
     const bool is_sampler = variable->type->kind == TYPE_SAMPLER;
+    if (variable->kind == VARIABLE_HANDLE && !is_sampler && image_type(variable)->arrayed)
+        REFUSE(script, "it has no arrayed images");
     const Binding *first = step_binding(step, variable->set, variable->binding, 0);
     const Binding *binding = first;
     Text names = {}, offsets = {}, ranges = {};

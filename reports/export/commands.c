@@ -161,13 +161,23 @@ static void add_validator(Recipe *recipe, const char *file, const char *comment)
     add_comment(recipe, comment);
 }
 
+// Amber takes the loader's first device, which is seldom a software driver. null for any other.
+static const char *driver_selection(Arena *arena, const TargetRecord *target) {
+    const char *driver = strchr(target->backend, ':');
+    if (driver && strstr(driver, ".json"))
+        return arena_printf(arena, "VK_ICD_FILENAMES=%s", driver + 1);
+    if (strstr(target->version, "SwiftShader"))
+        return "VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json";
+    return strstr(target->version, "llvmpipe") ? "VK_LOADER_DRIVERS_SELECT=*lvp*" : nullptr;
+}
+
 static void add_amber(Recipe *recipe, const char *script, bool on_target, const char *comment) {
     Arena *arena = recipe->arena;
     const TargetRecord *target = &recipe->found->target;
     Strings settings = {};
-    const char *driver = strchr(target->backend, ':');
-    if (on_target && driver && strstr(driver, ".json"))
-        LIST_PUSH(arena, &settings, arena_printf(arena, "VK_ICD_FILENAMES=%s", driver + 1));
+    const char *selection = on_target ? driver_selection(arena, target) : nullptr;
+    if (selection)
+        LIST_PUSH(arena, &settings, selection);
     for (uint32_t i = 0; on_target && i < target->env.count; i++)
         LIST_PUSH(arena, &settings, target->env.items[i]);
     Text line = {};

@@ -11,6 +11,7 @@ typedef struct {
     const Prediction *prediction; // of found->test_case
     const char *inputs;           // the text of inputs.json; null for a case of several steps
     const char *signature;        // or null
+    bool needs_subgroup_size;     // the prediction holds only at the target's
 } Export;
 
 typedef struct {

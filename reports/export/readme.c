@@ -64,7 +64,7 @@ static void write_block(Readme *readme, const char *language, const char *text) 
     WRITE(readme, "\n%s", text_markdown_block(readme->arena, language, text));
 }
 
-static void write_versions(Readme *readme, const char *signature) {
+static void write_versions(Readme *readme, const Export *export) {
     const TargetRecord *target = &readme->found->target;
     const Shader *shader = &readme->found->test_case.shaders.items[0];
     WRITE(readme, "\n## Versions\n\n");
@@ -78,8 +78,11 @@ static void write_versions(Readme *readme, const char *signature) {
         arena_printf(readme->arena, "%s, SPIR-V 1.%u, entry point %s, %s in function bodies",
                      stage_name(shader->stage), shader->module->version >> 8 & 0xff, shader->entry,
                      text_count(readme->arena, module_body_size(shader->module), "instruction")));
+    if (export->needs_subgroup_size)
+        WRITE(readme, "- Subgroup size: %u, on which the expected values depend\n",
+              target->profile.subgroup_size);
     write_fact(readme, "Found by", "shdiff " SHDIFF_VERSION);
-    write_fact(readme, "Signature", signature);
+    write_fact(readme, "Signature", export->signature);
 }
 
 static void write_commands(Readme *readme, const AmberScript *script, const char *no_script) {
@@ -205,7 +208,7 @@ const char *readme_text(Arena *arena, const Export *export, const char *assembly
     Readme readme = {arena, export->found, &export->found->verdict, {}};
     const Shader *shader = &export->found->test_case.shaders.items[0];
     WRITE(&readme, "# %s\n", text_markdown(arena, finding_title(arena, export->found)));
-    write_versions(&readme, export->signature);
+    write_versions(&readme, export);
     write_commands(&readme, script, no_script);
     if (export->inputs || script->text) {
         WRITE(&readme, "\nWith shdiff:\n");

@@ -73,7 +73,7 @@ Test(export, a_compute_shader_with_every_kind_of_buffer) {
     expect_script_tells_them_apart();
     const char *readme = read_back("bug/README.md");
     expect_has(readme, "# sh: wrong value");
-    expect_has(readme, "| Expected | Actual |");
+    expect_has(readme, "| allowed | got |");
     expect_has(readme, "defines the result exactly");
     expect_has(read_back("bug/case.spvasm"), "; Version: 1.3");
     expect_has(read_back("bug/case.comp"), "#version 450");

@@ -50,6 +50,7 @@ Test(sweep, all_of_f16_is_tried) {
     json_t *result =
         json_at(parse_json(SHDIFF("sweep", "frexp", "--type", "f16", "--json").out), "results/0");
     cr_expect_str_eq(json_text(result, "exhaustive"), "true");
+    cr_expect_str_eq(json_text(result, "bound_used"), "0.0");
     cr_expect_eq(json_integer_value(json_at(result, "checked")) +
                      json_integer_value(json_at(result, "unchecked")),
                  2 << 16);

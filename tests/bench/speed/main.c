@@ -119,10 +119,7 @@ int main(int count, char **arguments) {
     }
     bench.programs = dirname(program);
     setvbuf(stdout, nullptr, _IOLBF, 0);
-    static const char *const headings[] = {"what", "shdiff", "best peer", "ratio", "target"};
-    table_row(&bench.ratios);
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        table_cell(&bench.ratios, "%s", headings[i]);
+    table_headings(&bench.ratios, "what|shdiff|best peer|ratio|target");
     run_parts(&bench, chosen);
     table_print(&bench.ratios, stdout, 0);
     spawn(&bench, "rm -r %s", scratch);
