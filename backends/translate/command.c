@@ -90,8 +90,15 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
         [STAGE_COMPUTE] = "in.comp", [STAGE_VERTEX] = "in.vert", [STAGE_FRAGMENT] = "in.frag"};
     const Shader *shader = request->shader;
     *translation = (Translation){};
-    ProcessFile files[3] = {{"out.spv", "{out}", true, {}}, module_file(shader->words)};
-    ProcessRequest process = {.files = files, .file_count = 2, .timeout = request->timeout};
+    const CommandTranslator *command = (const CommandTranslator *)translator;
+    Strings arguments;
+    if (!passes_substitute(arena, command->words, command->help,
+                           translator->takes_passes ? request->passes : nullptr, &arguments, error))
+        return false;
+    ProcessFile files[3] = {{"out.spv", "{out}", true, {}},
+                            module_file(words_for_arguments(arena, shader, arguments))};
+    ProcessRequest process = {
+        .words = arguments, .files = files, .file_count = 2, .timeout = request->timeout};
     if (translator->reads_glsl) {
         if (!shader->glsl)
             return fail(error, ERROR_UNSUPPORTED, "the command reads {glsl}, and there is none");
@@ -102,11 +109,7 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
                           {(const uint8_t *)shader->glsl, strlen(shader->glsl)}};
     }
     ProcessResult result;
-    const CommandTranslator *command = (const CommandTranslator *)translator;
-    if (!passes_substitute(arena, command->words, command->help,
-                           translator->takes_passes ? request->passes : nullptr, &process.words,
-                           error) ||
-        !process_run(arena, &process, &result, error))
+    if (!process_run(arena, &process, &result, error))
         return false;
     translation->log = *result.log ? result.log : nullptr;
     if (!ended_in_order(arena, &result, request->timeout, error))

@@ -22,6 +22,9 @@ const char *passes_help(Arena *arena, const char *description);
 bool passes_substitute(Arena *arena, Strings words, const char *help, const char *passes,
                        Strings *out, Error *error);
 
+// The module to hand to a tool that is run with these arguments.
+Words words_for_arguments(Arena *arena, const Shader *shader, Strings arguments);
+
 // Fails with the line of a tool's log that gives its reason: as ERROR_UNSUPPORTED if the tool says
 // that it lacks a feature, otherwise as ERROR_REJECTED. `fallback` stands in for an empty log.
 bool refusal_from_log(Arena *arena, const char *log, const char *fallback, Error *error);

@@ -33,12 +33,13 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
     if (!passes_substitute(arena, ((LinkedOptimiser *)translator)->flags, "", request->passes,
                            &flags, error))
         return false;
+    const Words words = words_for_arguments(arena, request->shader, flags);
     Output output = {.arena = arena};
     const OptimiserOutcome outcome = optimiser_run(&(OptimiserRequest){
         .flags = flags.items,
         .flag_count = flags.count,
-        .words = request->shader->words.data,
-        .word_count = request->shader->words.count,
+        .words = words.data,
+        .word_count = words.count,
         .context = &output,
         .on_message = keep_message,
         .on_module = keep_module,

@@ -5,7 +5,7 @@
 // wrong: invalid output: Coherent twice on one member (only the new spirv-val rejects it)
 // newest: fixed in 16.6
 // report: https://github.com/KhronosGroup/glslang/pull/3570
-// run: shdiff glslang-dup-coherent.comp --validator $NEWEST_SPIRV_VAL
+// run: shdiff glslang-dup-coherent.comp
 // verdict: invalid
 #version 450
 layout(local_size_x = 1) in;
