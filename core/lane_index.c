@@ -1,26 +1,24 @@
 #include "core/lane_index.h"
 
-typedef struct {
-    Editor *editor;
-    const Shader *shader;
-    Id uint;
-} Emitter;
+#include <assert.h>
+
+constexpr uint32_t MAX_INDICES = 8;
 
 typedef struct {
-    Id value, component_type;
+    Id value;
     Scalar scalar;
 } Builtin;
 
 // An entry point may list a built-in only once, so one that it has is used, whatever its
 // signedness.
-static Builtin load_builtin(const Emitter *emitter, SpvBuiltIn builtin, Scalar scalar,
+static Builtin load_builtin(const LaneIndex *index, SpvBuiltIn builtin, Scalar scalar,
                             uint32_t count) {
-    Editor *const editor = emitter->editor;
-    const EntryPoint *const entry = emitter->shader->entry_point;
+    Editor *const editor = index->editor;
+    const EntryPoint *const entry = index->shader->entry_point;
     const Words interface = entry_point_interface(entry);
     Id variable = 0;
     for (uint32_t i = 0; i < interface.count; i++) {
-        const Variable *const listed = module_variable(emitter->shader->module, interface.data[i]);
+        const Variable *const listed = module_variable(index->shader->module, interface.data[i]);
         if (listed && listed->kind == VARIABLE_BUILTIN_INPUT && listed->builtin == builtin) {
             variable = listed->id;
             scalar = listed->type->scalar;
@@ -34,74 +32,111 @@ static Builtin load_builtin(const Emitter *emitter, SpvBuiltIn builtin, Scalar s
         editor_decorate(editor, variable, SpvDecorationBuiltIn, WORDS(builtin));
         editor_add_interface(editor, entry, variable, SpvStorageClassInput);
     }
-    return (Builtin){editor_emit(editor, OP_Load, type, WORDS(variable)),
-                     editor_type(editor, scalar, 1), scalar};
+    return (Builtin){editor_emit(editor, OP_Load, type, WORDS(variable)), scalar};
 }
 
-static Id to_uint(const Emitter *emitter, Id value, Scalar scalar) {
-    if (scalar == SCALAR_U32)
-        return value;
-    return editor_emit(emitter->editor, scalar_is_float(scalar) ? OP_ConvertFToU : OP_Bitcast,
-                       emitter->uint, WORDS(value));
+static void add_axis(LaneIndex *index, Builtin coordinate, uint32_t extent) {
+    Editor *const editor = index->editor;
+    if (coordinate.scalar != SCALAR_U32)
+        coordinate.value =
+            editor_emit(editor, scalar_is_float(coordinate.scalar) ? OP_ConvertFToU : OP_Bitcast,
+                        editor_type(editor, SCALAR_U32, 1), WORDS(coordinate.value));
+    editor_name(editor, coordinate.value, "lane");
+    index->axes[index->axis_count].extent = extent;
+    index->axes[index->axis_count++].value = coordinate.value;
 }
 
-static Id component(const Emitter *emitter, Builtin vector, uint32_t index) {
-    return to_uint(emitter,
-                   editor_emit(emitter->editor, OP_CompositeExtract, vector.component_type,
-                               WORDS(vector.value, index)),
-                   vector.scalar);
+// The last component is the outermost axis.
+static void add_vector_axes(LaneIndex *index, Builtin vector, const uint32_t extents[3]) {
+    for (uint32_t axis = 3; axis-- > 0;)
+        if (extents[axis] > 1)
+            add_axis(index,
+                     (Builtin){editor_emit(index->editor, OP_CompositeExtract,
+                                           editor_type(index->editor, vector.scalar, 1),
+                                           WORDS(vector.value, axis)),
+                               vector.scalar},
+                     extents[axis]);
 }
 
-static Id with_constant(const Emitter *emitter, Op op, Id value, uint32_t constant) {
-    return editor_emit(emitter->editor, op, emitter->uint,
-                       WORDS(value, editor_constant(emitter->editor, SCALAR_U32, constant)));
+static void add_compute_axes(LaneIndex *index, const uint32_t groups[3]) {
+    if (groups[0] * groups[1] * groups[2] > 1)
+        add_vector_axes(index, load_builtin(index, SpvBuiltInWorkgroupId, SCALAR_U32, 3), groups);
+    const uint32_t *const local = index->shader->entry_point->local_size;
+    const uint32_t size = local[0] * local[1] * local[2];
+    if (size > 1)
+        add_axis(index, load_builtin(index, SpvBuiltInLocalInvocationIndex, SCALAR_U32, 1), size);
 }
 
-static Id add_scaled(const Emitter *emitter, Id sum, Id value, uint32_t factor) {
-    return editor_emit(emitter->editor, OP_IAdd, emitter->uint,
-                       WORDS(sum, with_constant(emitter, OP_IMul, value, factor)));
+static Id share(const LaneIndex *index, Id value) {
+    Editor *const editor = index->editor;
+    const SpvStorageClass storage = SpvStorageClassPrivate;
+    const Id type = editor_pointer_type(editor, storage, editor_type(editor, SCALAR_U32, 1));
+    const Id variable = editor_declare(editor, SpvOpVariable, type, WORDS(storage));
+    // Other entry points may call the same functions.
+    const Module *const module = index->shader->module;
+    for (uint32_t i = 0; i < module->entry_points.count; i++)
+        editor_add_interface(editor, &module->entry_points.items[i], variable, storage);
+    editor_name(editor, variable, "lane");
+    editor_emit(editor, OP_Store, 0, WORDS(variable, value));
+    return variable;
 }
 
-static Id scalar_builtin(const Emitter *emitter, SpvBuiltIn builtin) {
-    const Builtin loaded = load_builtin(emitter, builtin, SCALAR_U32, 1);
-    return to_uint(emitter, loaded.value, loaded.scalar);
-}
-
-static Id compute_lane(const Emitter *emitter, const uint32_t groups[3]) {
-    Id lane = scalar_builtin(emitter, SpvBuiltInLocalInvocationIndex);
-    if (groups[0] * groups[1] * groups[2] == 1)
-        return lane;
-    const Builtin group = load_builtin(emitter, SpvBuiltInWorkgroupId, SCALAR_U32, 3);
-    const uint32_t *const local = emitter->shader->entry_point->local_size;
-    uint32_t stride = local[0] * local[1] * local[2];
-    for (uint32_t axis = 0; axis < 3; stride *= groups[axis++])
-        if (groups[axis] > 1)
-            lane = add_scaled(emitter, lane, component(emitter, group, axis), stride);
-    return lane;
-}
-
-// With x = 2i + a and y = 2j + b the lane is 2jw + 4i + 2b + a, which is 2x - a + yw + (2 - w)b.
-static Id fragment_lane(const Emitter *emitter, uint32_t width) {
-    const Builtin position = load_builtin(emitter, SpvBuiltInFragCoord, SCALAR_F32, 4);
-    const Id x = component(emitter, position, 0);
-    const Id y = component(emitter, position, 1);
-    const Id in_row = editor_emit(emitter->editor, OP_IAdd, emitter->uint,
-                                  WORDS(x, with_constant(emitter, OP_BitwiseAnd, x, ~1U)));
-    const Id lane = add_scaled(emitter, in_row, y, width);
-    if (width == 2)
-        return lane;
-    return add_scaled(emitter, lane, with_constant(emitter, OP_BitwiseAnd, y, 1), 2 - width);
-}
-
-Id lane_index_emit(Editor *editor, const Case *test_case) {
+LaneIndex lane_index_emit(Editor *editor, const Case *test_case, bool shared) {
     const Step *const step = &test_case->steps.items[0];
-    const Emitter emitter = {editor, &test_case->shaders.items[step->shader],
-                             editor_type(editor, SCALAR_U32, 1)};
-    switch (emitter.shader->stage) {
-    case STAGE_VERTEX: return scalar_builtin(&emitter, SpvBuiltInVertexIndex);
-    case STAGE_FRAGMENT: return fragment_lane(&emitter, step->extent[0]);
-    default: return compute_lane(&emitter, step->extent);
+    const Shader *const shader = &test_case->shaders.items[step->shader];
+    LaneIndex index = {.editor = editor, .shader = shader};
+    editor_seek(editor, function_code_start(shader->module, shader->entry_point->function));
+    if (shader->stage == STAGE_COMPUTE)
+        add_compute_axes(&index, step->extent);
+    else if (shader->stage == STAGE_FRAGMENT)
+        add_vector_axes(&index, load_builtin(&index, SpvBuiltInFragCoord, SCALAR_F32, 4),
+                        step->extent);
+    else if (step->extent[0] > 1)
+        add_axis(&index, load_builtin(&index, SpvBuiltInVertexIndex, SCALAR_U32, 1),
+                 step->extent[0]);
+    for (uint32_t axis = 0; shared && axis < index.axis_count; axis++)
+        index.axes[axis].variable = share(&index, index.axes[axis].value);
+    return index;
+}
+
+Id lane_index_declare(const LaneIndex *index, Id record, uint32_t record_size) {
+    Editor *const editor = index->editor;
+    for (uint32_t axis = index->axis_count; axis-- > 0; record_size *= index->axes[axis].extent) {
+        const Id length = editor_constant(editor, SCALAR_U32, index->axes[axis].extent);
+        record = editor_declare(editor, SpvOpTypeArray, 0, WORDS(record, length));
+        editor_decorate(editor, record, SpvDecorationArrayStride, WORDS(record_size));
     }
+    const Id block = editor_declare(editor, SpvOpTypeStruct, 0, WORDS(record));
+    editor_decorate_member(editor, block, 0, SpvDecorationOffset, WORDS(0));
+    return block;
+}
+
+Id lane_index_access(const LaneIndex *index, uint32_t beside, Id pointer_type, Id buffer,
+                     Words within) {
+    Editor *const editor = index->editor;
+    const Function *const entry = index->shader->entry_point->function;
+    const bool in_entry = beside >= entry->first && beside <= entry->last;
+    Id operands[MAX_INDICES] = {buffer, editor_constant(editor, SCALAR_U32, 0)};
+    uint32_t count = 2;
+    assert(count + MAX_LANE_AXES + within.count <= MAX_INDICES);
+    for (uint32_t axis = 0; axis < index->axis_count; axis++)
+        operands[count++] = in_entry
+                                ? index->axes[axis].value
+                                : editor_emit(editor, OP_Load, editor_type(editor, SCALAR_U32, 1),
+                                              WORDS(index->axes[axis].variable));
+    for (uint32_t i = 0; i < within.count; i++)
+        operands[count++] = within.data[i];
+    return editor_emit(editor, OP_AccessChain, pointer_type, (Words){operands, count});
+}
+
+uint32_t lane_record(const Case *test_case, uint32_t lane) {
+    const Step *const step = &test_case->steps.items[0];
+    if (test_case->shaders.items[step->shader].stage != STAGE_FRAGMENT)
+        return lane;
+    uint32_t x = 0;
+    uint32_t y = 0;
+    step_lane_pixel(step, lane, &x, &y);
+    return y * step->extent[0] + x;
 }
 
 uint32_t function_code_start(const Module *module, const Function *function) {

@@ -6,10 +6,12 @@
 typedef struct {
     Editor *editor;
     const Module *module;
+    const Probes *probes;
+    LaneIndex lane;
     Id uint, buffer, word_pointer;
-    Id lane_start; // a private variable: the first word of this lane's part of the buffer
-    Id word;       // where the probe being emitted starts
-    uint32_t words_written;
+    // Of the probe being emitted.
+    uint32_t instruction, word;
+    Id row;
 } Prober;
 
 static uint32_t leaves_size(const Type *type, uint32_t count) {
@@ -23,10 +25,6 @@ static Id number(const Prober *prober, uint32_t value) {
     return editor_constant(prober->editor, SCALAR_U32, value);
 }
 
-static Id arithmetic(const Prober *prober, Op op, Id left, Id right) {
-    return editor_emit(prober->editor, op, prober->uint, WORDS(left, right));
-}
-
 static Id declare_variable(const Prober *prober, SpvStorageClass storage, Id type, Id initialiser) {
     Editor *const editor = prober->editor;
     const Id variable =
@@ -38,16 +36,24 @@ static Id declare_variable(const Prober *prober, SpvStorageClass storage, Id typ
     return variable;
 }
 
+static Id declare_array(const Prober *prober, Id element, uint32_t length, uint32_t stride) {
+    const Id array =
+        editor_declare(prober->editor, SpvOpTypeArray, 0, WORDS(element, number(prober, length)));
+    editor_decorate(prober->editor, array, SpvDecorationArrayStride, WORDS(stride));
+    return array;
+}
+
 static void declare_buffer(Prober *prober, uint32_t binding) {
     Editor *const editor = prober->editor;
     const bool modern = prober->module->version >= SPIRV_VERSION(1, 3);
     const SpvStorageClass storage = modern ? SpvStorageClassStorageBuffer : SpvStorageClassUniform;
-    const Id array = editor_declare(editor, SpvOpTypeRuntimeArray, 0, WORDS(prober->uint));
-    const Id block = editor_declare(editor, SpvOpTypeStruct, 0, WORDS(array));
-    editor_decorate(editor, array, SpvDecorationArrayStride, WORDS(4));
+    const uint32_t row_size = prober->probes->row_size;
+    const uint32_t record_size = prober->probes->record_size;
+    const Id row = declare_array(prober, prober->uint, row_size / 4, 4);
+    const Id block = lane_index_declare(
+        &prober->lane, declare_array(prober, row, record_size / row_size, row_size), record_size);
     editor_decorate(editor, block, modern ? SpvDecorationBlock : SpvDecorationBufferBlock,
                     NO_WORDS);
-    editor_decorate_member(editor, block, 0, SpvDecorationOffset, WORDS(0));
     prober->buffer = declare_variable(prober, storage, block, 0);
     prober->word_pointer = editor_pointer_type(editor, storage, prober->uint);
     editor_name(editor, prober->buffer, "probes");
@@ -55,14 +61,14 @@ static void declare_buffer(Prober *prober, uint32_t binding) {
     editor_decorate(editor, prober->buffer, SpvDecorationBinding, WORDS(binding));
 }
 
+static Id word_in_row(const Prober *prober, Id row) {
+    return lane_index_access(&prober->lane, prober->instruction, prober->word_pointer,
+                             prober->buffer, WORDS(row, number(prober, prober->word)));
+}
+
 static void store_word(Prober *prober, Id value) {
-    const Id index = prober->words_written ? arithmetic(prober, OP_IAdd, prober->word,
-                                                        number(prober, prober->words_written))
-                                           : prober->word;
-    const Id pointer = editor_emit(prober->editor, OP_AccessChain, prober->word_pointer,
-                                   WORDS(prober->buffer, number(prober, 0), index));
-    editor_emit(prober->editor, OP_Store, 0, WORDS(pointer, value));
-    prober->words_written++;
+    editor_emit(prober->editor, OP_Store, 0, WORDS(word_in_row(prober, prober->row), value));
+    prober->word++;
 }
 
 static Id extract(const Prober *prober, Id type, Id whole, uint32_t index) {
@@ -108,14 +114,27 @@ static void store_value(Prober *prober, Id value, const Type *type) {
                      scalar);
 }
 
-// Counts the lane's visits, and gives this one's slot.
-static Id next_slot(const Prober *prober, uint32_t occurrences) {
+// Counts the lane's visits, and gives this one's row.
+static Id next_row(const Prober *prober) {
+    Editor *const editor = prober->editor;
+    const uint32_t rows = prober->probes->occurrences;
+    if (rows == 1)
+        return number(prober, 0);
+    const Id last = number(prober, rows - 1);
+    if (prober->probes->counts_atomically) {
+        const Id counter = word_in_row(prober, number(prober, rows));
+        const Id scope = number(prober, SpvScopeInvocation);
+        const Id relaxed = number(prober, SpvMemorySemanticsMaskNone);
+        editor_emit(editor, OP_AtomicUMin, prober->uint, WORDS(counter, scope, relaxed, last));
+        return editor_emit(editor, OP_AtomicIIncrement, prober->uint,
+                           WORDS(counter, scope, relaxed));
+    }
     const Id counter =
         declare_variable(prober, SpvStorageClassPrivate, prober->uint, number(prober, 0));
-    const Id count = editor_emit(prober->editor, OP_Load, prober->uint, WORDS(counter));
-    editor_emit(prober->editor, OP_Store, 0,
-                WORDS(counter, arithmetic(prober, OP_IAdd, count, number(prober, 1))));
-    return arithmetic(prober, OP_UMin, count, number(prober, occurrences - 1));
+    const Id count = editor_emit(editor, OP_Load, prober->uint, WORDS(counter));
+    const Id more = editor_emit(editor, OP_IAdd, prober->uint, WORDS(count, number(prober, 1)));
+    editor_emit(editor, OP_Store, 0, WORDS(counter, more));
+    return editor_emit(editor, OP_UMin, prober->uint, WORDS(count, last));
 }
 
 static uint32_t place_after(const Module *module, uint32_t instruction) {
@@ -144,16 +163,11 @@ static Id probed_value(const Prober *prober, const Probe *probe) {
     return probe_value(prober->module, probe->instruction);
 }
 
-static void emit_probe(Prober *prober, const Probe *probe, uint32_t occurrences) {
+static void emit_probe(Prober *prober, const Probe *probe) {
     editor_seek(prober->editor, place_after(prober->module, probe->instruction));
-    prober->word = editor_emit(prober->editor, OP_Load, prober->uint, WORDS(prober->lane_start));
-    if (probe->offset)
-        prober->word = arithmetic(prober, OP_IAdd, prober->word, number(prober, probe->offset / 4));
-    if (occurrences > 1)
-        prober->word = arithmetic(prober, OP_IAdd, prober->word,
-                                  arithmetic(prober, OP_IMul, next_slot(prober, occurrences),
-                                             number(prober, probe->size / 4)));
-    prober->words_written = 0;
+    prober->instruction = probe->instruction;
+    prober->word = probe->offset / 4;
+    prober->row = next_row(prober);
     store_value(prober, probed_value(prober, probe), probe->type);
 }
 
@@ -171,45 +185,64 @@ static uint32_t free_binding(const Module *module, const Step *step) {
     return binding;
 }
 
-bool probes_add(Arena *arena, const Case *original, Probes *probes, Case *probed, Error *error) {
-    const Shader *const shader = &original->shaders.items[0];
-    const Module *const module = shader->module;
-    probes->occurrences = MAX(probes->occurrences, 1);
-    uint64_t stride = 0;
+static bool lay_out(const Module *module, uint32_t lanes, Probes *probes, Error *error) {
+    uint64_t row_size = 0;
     for (uint32_t i = 0; i < probes->list.count; i++) {
         Probe *const probe = &probes->list.items[i];
         probe->type = module->ids[probe_value(module, probe->instruction)].type;
-        probe->size = leaves_size(probe->type, probe->type->leaf_count);
-        probe->offset = (uint32_t)stride;
-        stride += (uint64_t)probe->size * probes->occurrences;
+        probe->offset = (uint32_t)row_size;
+        row_size += leaves_size(probe->type, probe->type->leaf_count);
     }
-    stride = MAX(stride, 4);
-    const uint32_t lanes = step_lane_count(original, &original->steps.items[0]);
-    if (stride > LIMIT_RESOURCE_BYTES / MAX(lanes, 1))
+    row_size = MAX(row_size, 4);
+    probes->occurrences = MAX(probes->occurrences, 1);
+    const uint64_t record_size = row_size * (probes->occurrences + probes->counts_atomically);
+    if (record_size > LIMIT_RESOURCE_BYTES / MAX(lanes, 1))
         return fail(error, ERROR_UNSUPPORTED, "the probes need more than the limit of %d MiB",
                     LIMIT_RESOURCE_BYTES >> 20);
+    probes->row_size = (uint32_t)row_size;
+    probes->record_size = (uint32_t)record_size;
+    return true;
+}
 
+static bool any_is_outside(const Probes *probes, const Function *function) {
+    for (uint32_t i = 0; i < probes->list.count; i++)
+        if (probes->list.items[i].instruction < function->first ||
+            probes->list.items[i].instruction > function->last)
+            return true;
+    return false;
+}
+
+static Bytes first_contents(Arena *arena, const Probes *probes, uint32_t lanes) {
+    const size_t size = (size_t)probes->record_size * lanes;
+    uint8_t *const data = arena_alloc(arena, size);
+    for (size_t at = 0; probes->fill && at < size; at += probes->record_size)
+        memset(data + at, probes->fill, (size_t)probes->row_size * probes->occurrences);
+    return (Bytes){data, size};
+}
+
+bool probes_add(Arena *arena, const Case *original, Probes *probes, Case *probed, Error *error) {
+    const Shader *const shader = &original->shaders.items[0];
+    const Module *const module = shader->module;
+    const uint32_t lanes = step_lane_count(original, &original->steps.items[0]);
+    if (!lay_out(module, lanes, probes, error))
+        return false;
     Editor *const editor = editor_open(arena, module);
-    Prober prober = {
-        .editor = editor, .module = module, .uint = editor_type(editor, SCALAR_U32, 1)};
+    Prober prober = {.editor = editor,
+                     .module = module,
+                     .probes = probes,
+                     .lane = lane_index_emit(editor, original,
+                                             any_is_outside(probes, shader->entry_point->function)),
+                     .uint = editor_type(editor, SCALAR_U32, 1)};
     const uint32_t binding = free_binding(module, &original->steps.items[0]);
     declare_buffer(&prober, binding);
-    prober.lane_start = declare_variable(&prober, SpvStorageClassPrivate, prober.uint, 0);
-    editor_seek(editor, function_code_start(module, shader->entry_point->function));
-    const Id start = arithmetic(&prober, OP_IMul, lane_index_emit(editor, original),
-                                number(&prober, (uint32_t)stride / 4));
-    editor_emit(editor, OP_Store, 0, WORDS(prober.lane_start, start));
     for (uint32_t i = 0; i < probes->list.count; i++)
-        emit_probe(&prober, &probes->list.items[i], probes->occurrences);
-
+        emit_probe(&prober, &probes->list.items[i]);
     if (!case_with_words(arena, original, 0, editor_write(editor), probed, error))
         return false;
-    const size_t size = stride * lanes;
     probes->resource = case_add_resource(arena, probed,
                                          (Resource){.kind = RESOURCE_BUFFER,
                                                     .name = "probes",
-                                                    .data = {arena_alloc(arena, size), size},
-                                                    .lane_stride = (uint32_t)stride});
+                                                    .data = first_contents(arena, probes, lanes)});
     LIST_PUSH(arena, &probed->steps.items[0].bindings,
               (Binding){.binding = binding, .resource = probes->resource, .sampler = NONE});
     return true;
@@ -217,13 +250,13 @@ bool probes_add(Arena *arena, const Case *original, Probes *probes, Case *probed
 
 uint32_t probe_offset(const Case *probed, const Probes *probes, const Probe *probe, uint32_t lane,
                       uint32_t occurrence, uint32_t leaf) {
-    return lane * probed->resources.items[probes->resource].lane_stride + probe->offset +
-           occurrence * probe->size + leaves_size(probe->type, leaf);
+    return lane_record(probed, lane) * probes->record_size + occurrence * probes->row_size +
+           probe->offset + leaves_size(probe->type, leaf);
 }
 
-const Probe *probe_at(const Case *probed, const Probes *probes, uint32_t offset,
-                      uint32_t *occurrence, uint32_t *leaf) {
-    offset %= probed->resources.items[probes->resource].lane_stride;
+const Probe *probe_at(const Probes *probes, uint32_t offset, uint32_t *occurrence, uint32_t *leaf) {
+    *occurrence = offset % probes->record_size / probes->row_size;
+    offset %= probes->row_size;
     if (probes->list.count == 0)
         return nullptr;
     uint32_t low = 0;
@@ -232,8 +265,7 @@ const Probe *probe_at(const Case *probed, const Probes *probes, uint32_t offset,
         *(probes->list.items[middle].offset <= offset ? &low : &high) = middle;
     }
     const Probe *const probe = &probes->list.items[low];
-    *occurrence = (offset - probe->offset) / probe->size;
-    const uint32_t within = (offset - probe->offset) % probe->size;
+    const uint32_t within = offset - probe->offset;
     *leaf = 0;
     while (leaves_size(probe->type, *leaf + 1) <= within)
         ++*leaf;

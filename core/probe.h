@@ -8,15 +8,18 @@ typedef struct {
     uint32_t instruction;
     // Set by probes_add.
     const Type *type;
-    uint32_t offset; // of the first occurrence, in a lane's part of the buffer
-    uint32_t size;   // of one occurrence
+    uint32_t offset; // in a row
 } Probe;
 
+// A lane's record in the buffer has a row for each occurrence, and a row has a value of each probe.
 typedef struct {
     LIST(Probe) list;
-    uint32_t
-        occurrences; // kept for each probe and lane: the first ones, and in the last slot the last
-    uint32_t resource; // set by probes_add
+    uint32_t occurrences; // that are kept: the first ones, and in the last row the last
+    // Occurrences are counted in a further row, for a compiler that breaks a variable's counting.
+    bool counts_atomically;
+    uint8_t fill; // what the rows start as
+    // Set by probes_add.
+    uint32_t resource, row_size, record_size;
 } Probes;
 
 // Each adds to the list what it finds in the case's first shader.
@@ -39,5 +42,4 @@ bool probes_add(Arena *arena, const Case *original, Probes *probes, Case *probed
 uint32_t probe_offset(const Case *probed, const Probes *probes, const Probe *probe, uint32_t lane,
                       uint32_t occurrence, uint32_t leaf);
 // The probe that a byte of the buffer belongs to, or null.
-const Probe *probe_at(const Case *probed, const Probes *probes, uint32_t offset,
-                      uint32_t *occurrence, uint32_t *leaf);
+const Probe *probe_at(const Probes *probes, uint32_t offset, uint32_t *occurrence, uint32_t *leaf);

@@ -7,6 +7,17 @@ bool draft_is_simple(const Draft *draft) {
     return draft->test_case.shaders.count == 1 && draft->test_case.steps.count == 1;
 }
 
+bool draft_is_flat(const Draft *draft) {
+    const Module *const module = draft_shader(draft)->module;
+    const Block *const block = module->blocks.items;
+    for (uint32_t i = block->first + 1; i < block->last; i++) {
+        const Op op = module->instructions[i].op;
+        if (!op_is_pure(op) && op != OP_Undef && operations[op].family != FAMILY_META)
+            return false;
+    }
+    return module->blocks.count == 1;
+}
+
 uint32_t draft_lanes(const Draft *draft) {
     const Case *const test_case = &draft->test_case;
     return draft_is_simple(draft) ? step_lane_count(test_case, &test_case->steps.items[0]) : 1;
@@ -38,6 +49,7 @@ Draft draft_clone(Arena *arena, const Draft *draft) {
 void draft_set_symptom(Draft *draft, const Case *realised, Symptom symptom) {
     draft->lane = symptom.lane < draft_lanes(draft) ? symptom.lane : 0;
     draft->actual = symptom.actual;
+    draft->is_weakened = symptom.is_weakened;
     draft->wrong_pointer = draft->wrong_value = 0;
     const Module *const module = realised->shaders.items[draft->shader].module;
     if (!draft_is_simple(draft) || symptom.store >= module->instruction_count ||
@@ -57,6 +69,19 @@ bool type_fits_port(const Type *type) {
         if (type_leaf(type, leaf)->kind != TYPE_SCALAR)
             return false;
     return true;
+}
+
+Id constant_of(Editor *editor, const Type *type, const uint64_t *leaves) {
+    if (!type_fits_port(type))
+        return editor_intern(editor, SpvOpConstantNull, type->id, NO_WORDS);
+    if (type->kind == TYPE_SCALAR)
+        return editor_constant(editor, type->scalar,
+                               leaves ? *leaves : scalar_from_double(type->scalar, 1));
+    Id parts[MAX_PORT_LEAVES];
+    for (uint32_t i = 0; i < type->count; i++)
+        parts[i] = constant_of(editor, type_child(type, i),
+                               leaves ? leaves + type_child_first_leaf(type, i) : nullptr);
+    return editor_intern(editor, SpvOpConstantComposite, type->id, (Words){parts, type->count});
 }
 
 Op plainest_operation(const Module *module, const Instruction *instruction) {
@@ -141,22 +166,28 @@ static uint64_t port_data_cost(const Draft *draft) {
     return cost;
 }
 
-static uint64_t nonzero_bytes(Bytes bytes) {
-    uint64_t count = 0;
-    for (size_t i = 0; i < bytes.size; i++)
-        count += bytes.data[i] != 0;
-    return count;
+static uint64_t resource_cost(const Resource *resource) {
+    const Sampler *const sampler = &resource->sampler;
+    uint64_t cost = resource->image.levels;
+    if (resource->kind == RESOURCE_SAMPLER)
+        cost += (uint64_t)sampler->mag_filter + sampler->min_filter + sampler->mipmap_mode +
+                sampler->address[0] + sampler->address[1] + sampler->address[2];
+    for (size_t i = 0; i < resource->data.size; i++)
+        cost += resource->data.data[i] != 0;
+    return cost;
 }
 
 Cost draft_cost(const Draft *draft) {
     const Case *const test_case = &draft->test_case;
     Cost cost = {{[COST_STEPS] = test_case->steps.count + test_case->shaders.count,
+                  [COST_WEAKENED] = draft->is_weakened,
                   [COST_DATA] = port_data_cost(draft)}};
     // Choices and source text are judged by their code alone, whatever lanes come with it.
-    if (!draft_shader(draft)->glsl && !test_case->choices.streams[STREAM_STRUCTURE].size)
-        cost.parts[COST_LANES] = 2ULL * draft_lanes(draft) + (draft_shader(draft)->stage != 0);
-    else
-        cost.parts[COST_LANES] = UINT64_MAX;
+    const bool has_source =
+        draft_shader(draft)->glsl || test_case->choices.streams[STREAM_STRUCTURE].size;
+    cost.parts[COST_LANES] =
+        has_source ? UINT64_MAX : 2ULL * draft_lanes(draft) + (draft_shader(draft)->stage != 0);
+    cost.parts[COST_NOT_FLAT] = has_source || !draft_is_flat(draft);
     for (uint32_t i = 0; i < test_case->shaders.count; i++) {
         const Shader *const shader = &test_case->shaders.items[i];
         add_module_cost(draft, shader->module, &cost);
@@ -166,7 +197,7 @@ Cost draft_cost(const Draft *draft) {
     for (const char *at = test_case->passes; at && *at; at++)
         cost.parts[COST_PASSES] += *at == ' ' ? 1 : *at == 'O' ? 1000 : 0;
     for (uint32_t i = 0; i < test_case->resources.count; i++)
-        cost.parts[COST_DATA] += nonzero_bytes(test_case->resources.items[i].data);
+        cost.parts[COST_DATA] += resource_cost(&test_case->resources.items[i]);
     for (uint32_t stream = 0; stream < STREAM_COUNT; stream++)
         for (size_t i = 0; i < test_case->choices.streams[stream].size; i++)
             cost.parts[COST_DATA] += 256U + test_case->choices.streams[stream].data[i];

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t lane;
     Id wrong_pointer, wrong_value;
     uint64_t actual;
+    bool is_weakened;
 } Draft;
 
 static inline const Shader *draft_shader(const Draft *draft) {
@@ -43,6 +44,7 @@ static inline bool draft_is_output(const Draft *draft, Id id) {
 
 // Only a case of one shader and one step can have ports, or lose lanes.
 bool draft_is_simple(const Draft *draft);
+bool draft_is_flat(const Draft *draft);              // one block of pure operations and ports
 uint32_t draft_lanes(const Draft *draft);            // 1 unless it is simple
 Draft draft_clone(Arena *arena, const Draft *draft); // shares nothing
 // `realised` is what draft_realise gave, and what the symptom is about.
@@ -51,11 +53,15 @@ bool draft_realise(Arena *arena, const Draft *draft, const Profile *profile, Cas
 
 // Made of scalars, and small enough for a port.
 bool type_fits_port(const Type *type);
+// With null leaves, every one is 1, which makes no division undefined.
+Id constant_of(Editor *editor, const Type *type, const uint64_t *leaves);
 
 // What reduction lowers, most important first. Every step lowers it, so reduction ends.
 enum {
     COST_STEPS,
+    COST_WEAKENED, // a wrong value is the plainer report
     COST_LANES,
+    COST_NOT_FLAT,
     COST_CODE,
     COST_PASSES,
     COST_TYPES,

@@ -41,7 +41,9 @@ static Ingredient ingredient_of(const Module *module, const Instruction *instruc
         ingredient.op = OP_AccessChain;
     if (instruction->op >= OP_DPdx && instruction->op <= OP_FwidthCoarse) // they fail together
         ingredient.op = OP_DPdx;
-    if (family < FAMILY_CONVERSION || family > FAMILY_PACK)
+    // A conversion between integers cannot be tried with 32 bits alone.
+    if (family < FAMILY_CONVERSION || family > FAMILY_PACK || instruction->op == OP_UConvert ||
+        instruction->op == OP_SConvert)
         return ingredient;
     ingredient.width = unusual_width(module->ids[instruction->result].type);
     if (!ingredient.width)
@@ -105,8 +107,9 @@ Ingredients essence_of(Arena *arena, const Case *reduced, Op first_wrong) {
             const bool is_filler = has_control_flow(module) && instruction->op != first_wrong &&
                                    (counts[i] || instruction->op == OP_AccessChain ||
                                     plainest_operation(module, instruction) == instruction->op);
-            if (!is_filler && !is_commonplace(module, instruction) &&
-                !plumbing[instruction->result] &&
+            const bool is_plumbing = plumbing[instruction->result] &&
+                                     !(instruction->op == first_wrong && op_is_pure(first_wrong));
+            if (!is_filler && !is_commonplace(module, instruction) && !is_plumbing &&
                 !contains(&found, ingredient_of(module, instruction)))
                 LIST_PUSH(arena, &found, ingredient_of(module, instruction));
         }
@@ -158,7 +161,7 @@ static bool replace_by_held(Rewrite *rewrite, const Trace *trace, const Ingredie
         for (uint32_t leaf = 0; last[i] && leaf < type->leaf_count; leaf++)
             leaves[leaf] = trace->values.items[last[i]->first_value + leaf].nominal;
         editor_replace_uses(rewrite->editor, instruction->result,
-                            rewrite_constant(rewrite, type, last[i] ? leaves : nullptr));
+                            constant_of(rewrite->editor, type, last[i] ? leaves : nullptr));
         editor_remove(rewrite->editor, i);
     }
     rewrite_commit(rewrite);
@@ -168,7 +171,7 @@ static bool replace_by_held(Rewrite *rewrite, const Trace *trace, const Ingredie
 bool essence_remove(Arena *arena, const Case *test_case, const Trace *trace,
                     const Ingredients *ingredients, Case *out) {
     Rewrite rewrite;
-    rewrite_begin(&rewrite, arena, &(Draft){.test_case = *test_case}, nullptr, nullptr);
+    rewrite_begin(&rewrite, arena, &(Draft){.test_case = *test_case});
     if (test_case->shaders.count != 1 || !replace_by_held(&rewrite, trace, ingredients))
         return false;
     *out = rewrite.draft.test_case;

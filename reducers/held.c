@@ -36,7 +36,7 @@ static void note_value(const Summary *summary, uint32_t lane, Id id, const Allow
 }
 
 const Held *held_trace(Arena *arena, const Draft *draft, const Case *realised, const Judge *judge,
-                       uint32_t lane, Moment wrong) {
+                       uint32_t lane) {
     const Module *const module = realised->shaders.items[draft->shader].module;
     if (!draft_is_simple(draft))
         lane = NONE;
@@ -49,12 +49,12 @@ const Held *held_trace(Arena *arena, const Draft *draft, const Case *realised, c
     const Summary summary = {arena, held, module, NEW_ARRAY(arena, bool *, module->bound),
                              NEW_ARRAY(arena, Id, held->lanes * module->functions.count)};
     Arena *const scratch = arena_create();
-    const Trace trace = judge->trace(judge->context, scratch, realised, lane);
+    const Trace trace = judge->predict(judge->context, scratch, realised, lane).trace;
     uint32_t moment = 0;
-    for (uint32_t i = 0; wrong.id && i < trace.events.count; i++) {
+    for (uint32_t i = 0; draft->wrong_value && i < trace.events.count; i++) {
         const TraceEvent *const event = &trace.events.items[i];
-        if (event->lane == wrong.lane && event->occurrence <= wrong.occurrence &&
-            module->instructions[event->instruction].result == wrong.id)
+        if (event->lane == draft->lane &&
+            module->instructions[event->instruction].result == draft->wrong_value)
             moment = i;
     }
     for (uint32_t i = 0; i < trace.events.count; i++) {

@@ -19,4 +19,4 @@ typedef struct {
 
 // `lane` is NONE for all of them.
 const Held *held_trace(Arena *arena, const Draft *draft, const Case *realised, const Judge *judge,
-                       uint32_t lane, Moment wrong);
+                       uint32_t lane);

@@ -30,6 +30,7 @@ typedef enum {
     PASS_UNTIDY = 1 << 4,      // edits no SPIR-V, or none that needs tidying
     PASS_SAME_RESULT = 1 << 5, // might wake another bug, so the wrong result may not change
     PASS_AGAIN = 1 << 6,       // a success makes new sites, so it starts over
+    PASS_WRONG_VALUE = 1 << 7, // must turn a weakened case into one with a wrong value
 } PassFlag;
 
 typedef struct {
@@ -46,15 +47,18 @@ static inline void survey_add(Survey *survey, uint32_t at, uint32_t detail) {
 // Each is in the file of reducers/passes/ that its comment names.
 extern const Pass pass_delete_choices, pass_zero_choices, pass_lower_choices; // choices.c
 extern const Pass pass_delete_source;                                         // source.c
-extern const Pass pass_drop_steps, pass_expand_passes, pass_drop_passes;      // recipe.c
+extern const Pass pass_drop_steps, pass_precompute_steps;                     // recipe.c
+extern const Pass pass_expand_passes, pass_drop_passes;                       // recipe.c
 extern const Pass pass_one_lane, pass_fewer_lanes;                            // lanes.c
 extern const Pass pass_slice, pass_drop_outputs, pass_cut, pass_cut_counters; // cut.c
 extern const Pass pass_path_taken, pass_loops_once, pass_force_branches;      // control.c
-extern const Pass pass_isolate;                                               // isolate.c
+extern const Pass pass_flatten, pass_sharpen;                                 // flatten.c
 extern const Pass pass_inline;                                                // inline.c
-extern const Pass pass_bypass, pass_plain_operations;                         // values.c
+extern const Pass pass_bypass, pass_fold, pass_plain_operations;              // values.c
 extern const Pass pass_inputs_to_constants, pass_plain_data;                  // data.c
 extern const Pass pass_plain_scalars, pass_fewer_components;                  // types.c
+extern const Pass pass_plain_scalars_afresh;                                  // types.c
+extern const Pass pass_plain_images;                                          // images.c
 extern const Pass pass_drop_members;                                          // members.c
 extern const Pass pass_drop_unused, pass_drop_annotations;                    // declarations.c
 extern const Pass pass_drop_capabilities;                                     // declarations.c

@@ -34,7 +34,8 @@ typedef struct {
     Editor *editor;
     uint32_t lanes;
     Buffer inputs, outputs;
-    Id lane, lane_variable; // the second only if a port is outside the entry point's function
+    LaneIndex lane;
+    uint32_t port; // the instruction being replaced
 } Realiser;
 
 static uint32_t round_up(uint32_t size, uint32_t alignment) {
@@ -103,14 +104,6 @@ static Id declare_record(const Realiser *realiser, const Buffer *buffer) {
     return record;
 }
 
-static Id declare_variable(const Realiser *realiser, SpvStorageClass storage, Id type) {
-    Editor *const editor = realiser->editor;
-    const Id variable = editor_declare(editor, SpvOpVariable,
-                                       editor_pointer_type(editor, storage, type), WORDS(storage));
-    editor_add_interface(editor, draft_shader(realiser->draft)->entry_point, variable, storage);
-    return variable;
-}
-
 static void declare_buffer(const Realiser *realiser, Buffer *buffer, uint32_t binding) {
     if (buffer->pieces.count == 0)
         return;
@@ -118,17 +111,15 @@ static void declare_buffer(const Realiser *realiser, Buffer *buffer, uint32_t bi
     buffer->binding = binding;
     buffer->size = round_up(buffer->size, MAX(buffer->alignment, 4));
     Id block = declare_record(realiser, buffer);
-    if (realiser->lanes > 1) {
-        const Id length = editor_constant(editor, SCALAR_U32, realiser->lanes);
-        const Id array = editor_declare(editor, SpvOpTypeArray, 0, WORDS(block, length));
-        editor_decorate(editor, array, SpvDecorationArrayStride, WORDS(buffer->size));
-        block = editor_declare(editor, SpvOpTypeStruct, 0, WORDS(array));
-        editor_decorate_member(editor, block, 0, SpvDecorationOffset, WORDS(0));
-    }
+    if (realiser->lanes > 1)
+        block = lane_index_declare(&realiser->lane, block, buffer->size);
     if (realiser->module->version < SPIRV_VERSION(1, 3))
         editor_extension(editor, "SPV_KHR_storage_buffer_storage_class");
     editor_decorate(editor, block, SpvDecorationBlock, NO_WORDS);
-    buffer->variable = declare_variable(realiser, STORAGE, block);
+    buffer->variable = editor_declare(editor, SpvOpVariable,
+                                      editor_pointer_type(editor, STORAGE, block), WORDS(STORAGE));
+    editor_add_interface(editor, draft_shader(realiser->draft)->entry_point, buffer->variable,
+                         STORAGE);
     editor_name(editor, buffer->variable, buffer->name);
     editor_decorate(editor, buffer->variable, SpvDecorationDescriptorSet, WORDS(0));
     editor_decorate(editor, buffer->variable, SpvDecorationBinding, WORDS(binding));
@@ -153,12 +144,8 @@ static Id next_pointer(const Realiser *realiser, Buffer *buffer) {
     const Id member = number(realiser, buffer->next++, 1);
     if (realiser->lanes == 1)
         return editor_emit(editor, OP_AccessChain, type, WORDS(buffer->variable, member));
-    const Id lane = realiser->lane_variable
-                        ? editor_emit(editor, OP_Load, editor_type(editor, SCALAR_U32, 1),
-                                      WORDS(realiser->lane_variable))
-                        : realiser->lane;
-    return editor_emit(editor, OP_AccessChain, type,
-                       WORDS(buffer->variable, number(realiser, 0, 1), lane, member));
+    return lane_index_access(&realiser->lane, realiser->port, type, buffer->variable,
+                             WORDS(member));
 }
 
 static Op conversion(Scalar scalar) {
@@ -218,23 +205,10 @@ static void emit_output(Realiser *realiser, Id value, const Type *type) {
                 WORDS(next_pointer(realiser, &realiser->outputs), value));
 }
 
-static void emit_lane(Realiser *realiser, bool shared) {
-    Editor *const editor = realiser->editor;
-    const Function *const entry = draft_shader(realiser->draft)->entry_point->function;
-    editor_seek(editor, function_code_start(realiser->module, entry));
-    realiser->lane = lane_index_emit(editor, &realiser->draft->test_case);
-    editor_name(editor, realiser->lane, "lane");
-    if (!shared)
-        return;
-    realiser->lane_variable =
-        declare_variable(realiser, SpvStorageClassPrivate, editor_type(editor, SCALAR_U32, 1));
-    editor_name(editor, realiser->lane_variable, "lane");
-    editor_emit(editor, OP_Store, 0, WORDS(realiser->lane_variable, realiser->lane));
-}
-
 static void emit_port(Realiser *realiser, uint32_t index) {
     const Instruction *const port = &realiser->module->instructions[index];
     const IdInfo *const info = &realiser->module->ids[port->result];
+    realiser->port = index;
     editor_remove(realiser->editor, index);
     editor_seek(realiser->editor, index);
     if (draft_is_output(realiser->draft, port->result)) {
@@ -271,11 +245,11 @@ static bool bind_buffer(const Realiser *realiser, const Buffer *buffer, Case *ou
         memset(data, 0x5a, size);
     for (uint32_t lane = 0; buffer == &realiser->inputs && lane < realiser->lanes; lane++)
         for (uint32_t i = 0; i < buffer->pieces.count; i++)
-            fill_piece(realiser, &buffer->pieces.items[i], lane, data + lane * buffer->size);
+            fill_piece(realiser, &buffer->pieces.items[i], lane,
+                       data + lane_record(out, lane) * buffer->size);
     const Resource resource = {.kind = RESOURCE_BUFFER,
                                .name = arena_printf(realiser->arena, "0:%u", buffer->binding),
-                               .data = {data, size},
-                               .lane_stride = buffer->size};
+                               .data = {data, size}};
     LIST_PUSH(realiser->arena, &out->steps.items[0].bindings,
               (Binding){.binding = buffer->binding,
                         .resource = case_add_resource(realiser->arena, out, resource),
@@ -316,13 +290,13 @@ bool draft_realise(Arena *arena, const Draft *draft, const Profile *profile, Cas
         add_pieces(&realiser, draft_is_output(draft, id) ? &realiser.outputs : &realiser.inputs, id,
                    module->ids[id].type, 0);
     }
+    const Function *const entry = draft_shader(draft)->entry_point->function;
+    realiser.lane = lane_index_emit(realiser.editor, &draft->test_case,
+                                    ports.items[0] < entry->first ||
+                                        ports.items[ports.count - 1] > entry->last);
     const uint32_t binding = free_binding(&realiser, 0);
     declare_buffer(&realiser, &realiser.outputs, binding);
     declare_buffer(&realiser, &realiser.inputs, free_binding(&realiser, binding + 1));
-    const Function *const entry = draft_shader(draft)->entry_point->function;
-    if (realiser.lanes > 1)
-        emit_lane(&realiser,
-                  ports.items[0] < entry->first || ports.items[ports.count - 1] > entry->last);
     for (uint32_t i = 0; i < ports.count; i++)
         emit_port(&realiser, ports.items[i]);
     Error error;

@@ -21,6 +21,7 @@ typedef struct {
     const Held *held[2]; // of all lanes and of the wrong one, once asked for
     uint32_t generation; // how many candidates have been accepted
     uint32_t tidiness;
+    bool was_weakened; // at first
     bool stopped;
     Arena *arena, *scratch;
     LIST(uint64_t) tried; // a hash set
@@ -50,11 +51,13 @@ static bool remember(Search *search, uint64_t hash) {
     }
 }
 
-static void adopt(Search *search, const Draft *draft, Symptom symptom) {
+// A null symptom leaves the draft's own.
+static void adopt(Search *search, const Draft *draft, const Symptom *symptom) {
     Arena *const arena = arena_create();
     Candidate best = {.draft = draft_clone(arena, draft)};
     draft_realise(arena, &best.draft, &search->judge->profile, &best.realised);
-    draft_set_symptom(&best.draft, &best.realised, symptom);
+    if (symptom)
+        draft_set_symptom(&best.draft, &best.realised, *symptom);
     best.cost = draft_cost(&best.draft);
     if (search->best_arena)
         arena_destroy(search->best_arena);
@@ -70,16 +73,18 @@ static const Held *held_for(Search *search, const Pass *pass) {
     const bool one = pass->flags & PASS_TRACE_WRONG;
     const Draft *const draft = &search->best.draft;
     if (!search->held[one])
-        search->held[one] =
-            held_trace(search->best_arena, draft, &search->best.realised, search->judge,
-                       one ? draft->lane : NONE, (Moment){draft->wrong_value, draft->lane, NONE});
+        search->held[one] = held_trace(search->best_arena, draft, &search->best.realised,
+                                       search->judge, one ? draft->lane : NONE);
     return search->held[one];
 }
 
 static bool rewrite_draft(Search *search, const Pass *pass, const Site *sites, uint32_t count,
                           Rewrite *rewrite) {
-    rewrite_begin(rewrite, search->scratch, &search->best.draft, search->judge,
-                  held_for(search, pass));
+    rewrite_begin(rewrite, search->scratch, &search->best.draft);
+    rewrite->judge = search->judge;
+    rewrite->held = held_for(search, pass);
+    rewrite->realised = &search->best.realised;
+    rewrite->draft.is_weakened &= !(pass->flags & PASS_WRONG_VALUE);
     if (setjmp(rewrite->bailout.jump))
         return false;
     pass->apply(rewrite, sites, count);
@@ -106,7 +111,9 @@ static bool build(Search *search, const Pass *pass, const Site *sites, uint32_t 
     content.choices = (Choices){};
     const Bytes encoded = case_encode(search->scratch, &content);
     const Words words = content.shaders.items[candidate->draft.shader].words;
-    return !remember(search, XXH3_64bits(encoded.data, encoded.size) | 1) &&
+    return !remember(search, XXH3_64bits_withSeed(encoded.data, encoded.size,
+                                                  candidate->draft.is_weakened) |
+                                 1) &&
            spirv_validate(words, &error);
 }
 
@@ -138,14 +145,14 @@ static bool try_batch(Search *search, const Pass *pass, Sites sites, uint32_t le
         }
         *end = start;
     } while (*end > 0 && count > 0 && count < MIN(judge->batch, MAX_BATCH));
-    const uint64_t *const actual =
-        pass->flags & PASS_SAME_RESULT ? &search->best.draft.actual : nullptr;
+    const Demand demand = {search->was_weakened && count && !candidates[0].draft.is_weakened,
+                           pass->flags & PASS_SAME_RESULT ? &search->best.draft.actual : nullptr};
     Symptom symptom = NO_SYMPTOM;
     const uint32_t first =
-        count ? judge->first_failing(judge->context, cases, count, actual, &symptom) : NONE;
+        count ? judge->first_failing(judge->context, cases, count, demand, &symptom) : NONE;
     if (first == NONE)
         return false;
-    adopt(search, &candidates[first].draft, symptom);
+    adopt(search, &candidates[first].draft, &symptom);
     *end = starts[first];
     return true;
 }
@@ -174,8 +181,7 @@ static void find_whole(Survey *survey) {
     survey_add(survey, 0, 0);
 }
 
-static void change_nothing(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)rewrite, (void)sites, (void)count;
+static void change_nothing(Rewrite *, const Site *, uint32_t) {
 }
 
 // Sets how much every candidate is tidied: as much as the best case bears.
@@ -242,31 +248,60 @@ static void reduce_code(Search *search) {
                PASSES(&pass_slice, &pass_one_lane, &pass_path_taken, &pass_drop_outputs, &pass_cut,
                       &pass_slice, &pass_loops_once, &pass_drop_unused, &pass_expand_passes,
                       &pass_drop_passes, &pass_fewer_lanes, &pass_inline, &pass_bypass,
-                      &pass_force_branches, &pass_cut_counters, &pass_plain_operations,
-                      &pass_fewer_components, &pass_plain_scalars, &pass_drop_annotations),
+                      &pass_force_branches, &pass_cut_counters, &pass_fold, &pass_fewer_components,
+                      &pass_plain_scalars, &pass_drop_annotations),
                NONE);
+}
+
+// For a pass that is worth trying only on what the others have left, and opens new ways for them.
+static void run_and_follow_up(Search *search, const Pass *pass) {
+    const uint32_t generation = search->generation;
+    run_passes(search, PASSES(pass), NONE);
+    if (search->generation != generation)
+        reduce_code(search);
+}
+
+// The operation that gives the wrong value of a case with no branches; or OP_UNKNOWN.
+static Op last_operation(const Draft *draft) {
+    const Module *const module = draft_shader(draft)->module;
+    const Instruction *const last = module->ids[draft->wrong_value].definition;
+    return last && module->blocks.count == 1 ? last->op : OP_UNKNOWN;
+}
+
+// The target may get a plain operation wrong too, and that bug would then take this one's place.
+static void make_operations_plain(Search *search) {
+    Arena *const arena = arena_create();
+    const Draft before = draft_clone(arena, &search->best.draft);
+    run_and_follow_up(search, &pass_plain_operations);
+    const Op last = last_operation(&search->best.draft);
+    if (last != OP_UNKNOWN && last != last_operation(&before))
+        adopt(search, &before, nullptr);
+    arena_destroy(arena);
 }
 
 static void reduce_spirv(Search *search) {
     search->tidiness = 0;
     reduce_code(search);
-    const uint32_t generation = search->generation;
-    run_pass(search, &pass_isolate, NONE / 2);
-    if (search->generation != generation)
-        reduce_code(search);
-    run_passes(
-        search,
-        PASSES(&pass_inputs_to_constants, &pass_drop_members, &pass_plain_data, &pass_drop_unused),
-        NONE);
+    run_and_follow_up(search, &pass_sharpen);
+    run_and_follow_up(search, &pass_flatten);
+    make_operations_plain(search);
+    run_and_follow_up(search, &pass_plain_scalars_afresh);
+    run_passes(search,
+               PASSES(&pass_inputs_to_constants, &pass_drop_members, &pass_plain_images,
+                      &pass_plain_data, &pass_drop_unused),
+               NONE);
     run_passes(search, PASSES(&pass_drop_capabilities), NONE);
 }
 
 Case reduce_case(Arena *arena, const Case *original, Symptom symptom, const Judge *judge) {
-    Search search = {.judge = judge, .arena = arena_create(), .scratch = arena_create()};
+    Search search = {.judge = judge,
+                     .was_weakened = symptom.is_weakened,
+                     .arena = arena_create(),
+                     .scratch = arena_create()};
     Draft first = {.test_case = *original};
     first.test_case.expectations.count = 0; // they speak of the shaders as they were
-    adopt(&search, &first, symptom);
-    run_passes(&search, PASSES(&pass_drop_steps), NONE);
+    adopt(&search, &first, &symptom);
+    run_passes(&search, PASSES(&pass_drop_steps, &pass_precompute_steps), NONE);
     for (uint32_t shader = 0; shader < search.best.draft.test_case.shaders.count; shader++) {
         search.best.draft.shader = shader;
         search.held[0] = search.held[1] = nullptr;

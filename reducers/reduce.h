@@ -7,19 +7,19 @@
 
 // Where a failing case goes wrong, as far as its verdict tells.
 typedef struct {
-    uint32_t lane;   // or NONE
-    uint32_t store;  // the instruction that wrote the first wrong result, or NONE
-    uint64_t actual; // what it wrote
+    uint32_t lane;    // or NONE
+    uint32_t store;   // the instruction that wrote the first wrong result, or NONE
+    uint64_t actual;  // what it wrote
+    bool is_weakened; // no value is wrong, but something is undefined that was not
 } Symptom;
 
-#define NO_SYMPTOM ((Symptom){NONE, NONE, 0})
+constexpr Symptom NO_SYMPTOM = {NONE, NONE, 0, false};
 
-// One computing of one value.
+// What a candidate must show, beyond failing as the original did.
 typedef struct {
-    Id id; // or 0
-    uint32_t lane;
-    uint32_t occurrence; // how often the lane computed it before; NONE for the last time
-} Moment;
+    bool wrong_value;       // in place of the original's weakening
+    const uint64_t *actual; // the wrong result; or null for any
+} Demand;
 
 typedef struct {
     void *context;
@@ -28,13 +28,10 @@ typedef struct {
     bool keep_glsl;         // the target reads the GLSL, so the SPIR-V may not be edited
     const char *all_passes; // the case's passes with -O and the like spelt out, or null
     // The first candidate that is defined and has the same bug, or NONE. Each is valid and bound.
-    // Unless `actual` is null, a wrong result must be that one.
-    uint32_t (*first_failing)(void *context, const Case *candidates, uint32_t count,
-                              const uint64_t *actual, Symptom *symptom);
-    // Of one lane, or with NONE of all.
-    Trace (*trace)(void *context, Arena *arena, const Case *test_case, uint32_t lane);
-    // The first wrong value of a failing case. null unless the bug is a wrong value.
-    Moment (*locate)(void *context, const Case *test_case);
+    uint32_t (*first_failing)(void *context, const Case *candidates, uint32_t count, Demand demand,
+                              Symptom *symptom);
+    // With the trace of one lane, or with NONE of all. Empty if the case cannot be run.
+    Prediction (*predict)(void *context, Arena *arena, const Case *test_case, uint32_t lane);
     // null unless the case was generated. `spans` may be null.
     bool (*regenerate)(void *context, Arena *arena, const Choices *choices, Case *out,
                        Spans *spans);

@@ -10,9 +10,8 @@ static void open_stage(Rewrite *rewrite) {
     rewrite->editor = editor_open(rewrite->arena, rewrite->module);
 }
 
-void rewrite_begin(Rewrite *rewrite, Arena *arena, const Draft *draft, const Judge *judge,
-                   const Held *held) {
-    *rewrite = (Rewrite){.arena = arena, .judge = judge, .held = held, .draft = *draft};
+void rewrite_begin(Rewrite *rewrite, Arena *arena, const Draft *draft) {
+    *rewrite = (Rewrite){.arena = arena, .draft = *draft};
     rewrite->bailout.error = NEW(arena, Error);
     rewrite->draft.test_case = case_copy(arena, &draft->test_case);
     rewrite->draft.ports = arena_copy(arena, draft->ports, draft->port_bound * sizeof(Port *));
@@ -66,20 +65,6 @@ void rewrite_tidy(Rewrite *rewrite, const Module *before, uint32_t tidiness) {
     drop_unused_resources(rewrite->arena, &rewrite->draft.test_case);
 }
 
-Id rewrite_constant(Rewrite *rewrite, const Type *type, const uint64_t *leaves) {
-    if (!type_fits_port(type))
-        return editor_intern(rewrite->editor, SpvOpConstantNull, type->id, NO_WORDS);
-    if (type->kind == TYPE_SCALAR)
-        return editor_constant(rewrite->editor, type->scalar,
-                               leaves ? *leaves : scalar_from_double(type->scalar, 1));
-    Id parts[MAX_PORT_LEAVES];
-    for (uint32_t i = 0; i < type->count; i++)
-        parts[i] = rewrite_constant(rewrite, type_child(type, i),
-                                    leaves ? leaves + type_child_first_leaf(type, i) : nullptr);
-    return editor_intern(rewrite->editor, SpvOpConstantComposite, type->id,
-                         (Words){parts, type->count});
-}
-
 void rewrite_set_constant(Rewrite *rewrite, uint32_t instruction, Scalar scalar, uint64_t bits) {
     if (scalar_is_signed(scalar))
         bits = (uint64_t)scalar_sign_extend(scalar, bits);
@@ -100,30 +85,32 @@ void rewrite_set_port(Rewrite *rewrite, Id id, const Port *port) {
     draft->ports[id] = port ? arena_copy(rewrite->arena, port, sizeof *port) : nullptr;
 }
 
-// For the lanes that the draft has now: those that were traced, or the first of them for all.
-static const uint64_t *held_values(const Rewrite *rewrite, Id id, const Type *type) {
-    const Held *const held = rewrite->held;
-    const uint64_t *const seen = held && id < held->bound ? held->values[id] : nullptr;
-    const uint32_t lanes = draft_lanes(&rewrite->draft);
-    if (seen && held->lanes == lanes)
-        return seen;
-    uint64_t *const values = NEW_ARRAY(rewrite->arena, uint64_t, lanes * type->leaf_count);
-    for (uint32_t i = 0; i < lanes * type->leaf_count; i++) {
-        const uint32_t leaf = i % type->leaf_count;
-        values[i] = seen ? seen[leaf] : scalar_from_double(type_leaf(type, leaf)->scalar, 1);
-    }
-    return values;
-}
-
-Id rewrite_input(Rewrite *rewrite, Id value) {
-    const Type *const type = rewrite->module->ids[value].type;
-    const uint64_t *const values =
-        type_fits_port(type) ? held_values(rewrite, value, type) : nullptr;
-    if (!values || !draft_is_simple(&rewrite->draft))
-        return rewrite_constant(rewrite, type, values);
+static Id emit_input(Rewrite *rewrite, const Type *type, const uint64_t *values) {
     const Id input = editor_emit(rewrite->editor, OP_Undef, type->id, NO_WORDS);
     rewrite_set_port(rewrite, input, &(Port){.values = values});
     return input;
+}
+
+Id rewrite_uniform_input(Rewrite *rewrite, const Type *type, const uint64_t *leaves) {
+    const uint32_t count = draft_lanes(&rewrite->draft) * type->leaf_count;
+    uint64_t *const values = NEW_ARRAY(rewrite->arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t leaf = i % type->leaf_count;
+        values[i] = leaves ? leaves[leaf] : scalar_from_double(type_leaf(type, leaf)->scalar, 1);
+    }
+    return emit_input(rewrite, type, values);
+}
+
+// If other lanes were traced than the draft has now, the first of them stands for all.
+Id rewrite_input(Rewrite *rewrite, Id value) {
+    const Type *const type = rewrite->module->ids[value].type;
+    const Held *const held = rewrite->held;
+    const uint64_t *const seen = held && value < held->bound ? held->values[value] : nullptr;
+    if (!type_fits_port(type) || !draft_is_simple(&rewrite->draft))
+        return constant_of(rewrite->editor, type, seen);
+    return seen && held->lanes == draft_lanes(&rewrite->draft)
+               ? emit_input(rewrite, type, seen)
+               : rewrite_uniform_input(rewrite, type, seen);
 }
 
 // A new id, so that the input has none of the instruction's decorations.
@@ -138,15 +125,18 @@ void rewrite_to_input(Rewrite *rewrite, uint32_t instruction) {
     editor_replace_uses(rewrite->editor, old->result, rewrite_input(rewrite, old->result));
 }
 
-void rewrite_observe(Rewrite *rewrite, Id value, uint32_t before) {
+void rewrite_output(Rewrite *rewrite, const Type *type, Id value) {
     static const uint32_t needs[] = {0, FEATURE_VERTEX_STORES, FEATURE_FRAGMENT_STORES};
-    const Type *const type = rewrite->module->ids[value].type;
     if (!draft_is_simple(&rewrite->draft) || !type_fits_port(type) ||
         needs[own_shader(rewrite)->stage] & ~rewrite->judge->profile.features)
         return;
-    editor_seek(rewrite->editor, before);
     rewrite_set_port(rewrite, editor_emit(rewrite->editor, OP_CopyObject, type->id, WORDS(value)),
                      &(Port){.is_output = true});
+}
+
+void rewrite_observe(Rewrite *rewrite, Id value, uint32_t before) {
+    editor_seek(rewrite->editor, before);
+    rewrite_output(rewrite, rewrite->module->ids[value].type, value);
 }
 
 void rewrite_move(Rewrite *rewrite, uint32_t instruction) {

@@ -9,7 +9,8 @@
 typedef struct {
     Arena *arena;
     const Judge *judge;
-    const Held *held; // null unless the pass asked for it
+    const Held *held;     // null unless the pass asked for it
+    const Case *realised; // the draft as it was at first
     Draft draft;
     const Module *module; // of this stage
     Editor *editor;
@@ -25,23 +26,22 @@ typedef enum {
     TIDY_ALL = TIDY_DEAD_CODE | TIDY_BLOCKS,
 } Tidiness;
 
-// The caller sets `bailout.jump` next.
-void rewrite_begin(Rewrite *rewrite, Arena *arena, const Draft *draft, const Judge *judge,
-                   const Held *held);
+// The caller sets `bailout.jump` next, and what else the pass will look at.
+void rewrite_begin(Rewrite *rewrite, Arena *arena, const Draft *draft);
 void rewrite_commit(Rewrite *rewrite); // ends a stage
 [[noreturn]] void rewrite_abandon(Rewrite *rewrite);
 // Ends the last stage. `before` is the module that the rewrite began with.
 void rewrite_tidy(Rewrite *rewrite, const Module *before, uint32_t tidiness);
 
-// With null leaves, every one is 1, which makes no division undefined.
-Id rewrite_constant(Rewrite *rewrite, const Type *type, const uint64_t *leaves);
 // Gives a scalar constant or specialisation constant other bits, where it stands.
 void rewrite_set_constant(Rewrite *rewrite, uint32_t instruction, Scalar scalar, uint64_t bits);
 // Emits an input with what a value held; or in a draft that can have no ports, gives a constant.
 Id rewrite_input(Rewrite *rewrite, Id value);
+Id rewrite_uniform_input(Rewrite *rewrite, const Type *type, const uint64_t *leaves);
 void rewrite_to_input(Rewrite *rewrite, uint32_t instruction);    // puts one in its place
 void rewrite_set_port(Rewrite *rewrite, Id id, const Port *port); // null for none
-// Adds an output before an instruction, if the draft can have one.
+// Each adds an output, if the draft can have one: at the editor's position, or at another.
+void rewrite_output(Rewrite *rewrite, const Type *type, Id value);
 void rewrite_observe(Rewrite *rewrite, Id value, uint32_t before);
 // Emits an instruction again at the editor's position, and removes it from its own.
 void rewrite_move(Rewrite *rewrite, uint32_t instruction);

@@ -22,15 +22,16 @@ bool attempt_prepare(Arena *arena, const Case *changed, const Prepared *origin,
     return prediction->faults.count == 0 || origin->prediction.faults.count > 0;
 }
 
-Trace attempt_trace(Arena *arena, const Case *test_case, const Target *target, uint32_t lane) {
+Prediction attempt_predict(Arena *arena, const Case *test_case, const Target *target,
+                           uint32_t lane) {
     const ReferenceOptions options = {.profile = &target->profile,
                                       .trace_limit = MAX_TRACE_EVENTS,
                                       .trace_one_lane = lane != NONE,
                                       .traced_lane = lane};
     Prediction prediction;
     Error error;
-    return reference_run(arena, test_case, &options, &prediction, &error) ? prediction.trace
-                                                                          : (Trace){};
+    return reference_run(arena, test_case, &options, &prediction, &error) ? prediction
+                                                                          : (Prediction){};
 }
 
 bool attempt_fails_alike(Arena *arena, const Verdict *first, const Verdict *second) {

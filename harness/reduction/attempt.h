@@ -8,7 +8,8 @@
 // has undefined behaviour, or might have where `origin` could not: no target may see it then.
 bool attempt_prepare(Arena *arena, const Case *changed, const Prepared *origin,
                      const Target *target, Prepared *prepared);
-// What the reference does in one lane, or with NONE in all; empty if it cannot run the case.
-Trace attempt_trace(Arena *arena, const Case *test_case, const Target *target, uint32_t lane);
+// With a trace of one lane, or with NONE of all; empty if the reference cannot run the case.
+Prediction attempt_predict(Arena *arena, const Case *test_case, const Target *target,
+                           uint32_t lane);
 // Whether two verdicts are findings with one signature_key.
 bool attempt_fails_alike(Arena *arena, const Verdict *first, const Verdict *second);

@@ -8,9 +8,8 @@
 // what `check` gave for `prepared`; one that is no finding is left alone.
 void locate(Arena *arena, const Prepared *prepared, Target *target, Verdict *verdict);
 
-// The two halves. The first is for a mismatch; `occurrence`, unless null, gets how often the first
-// of its lanes had computed the value before. The second gives null if no pass is to blame.
+// The two halves. The first is for a mismatch; the second gives null if no pass is to blame.
 Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
-                      const Verdict *verdict, uint32_t *occurrence);
+                      const Verdict *verdict);
 const char *locate_pass(Arena *arena, const Prepared *prepared, Target *target,
                         const Verdict *verdict);

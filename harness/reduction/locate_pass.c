@@ -4,6 +4,7 @@
 
 #include "core/optimiser.h"
 #include "core/process.h"
+#include "harness/isolation/isolated.h"
 #include "harness/reduction/attempt.h"
 #include "reports/text.h"
 
@@ -66,8 +67,11 @@ static const char *bisect_command(Arena *arena, const Prepared *prepared, const 
         if (is_pass)
             LIST_PUSH(arena, &flags, words.items[i]);
     }
-    Translator *const general =
-        flags.count ? translator_open(arena, text_string(&command), &error) : nullptr;
+    if (flags.count == 0)
+        return nullptr;
+    Translator *const general = translator_is_linked(text_string(&command))
+                                    ? isolated_translator_open(arena, text_string(&command), &error)
+                                    : translator_open(arena, text_string(&command), &error);
     if (!general)
         return nullptr;
     Target variant = *target;

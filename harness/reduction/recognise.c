@@ -85,7 +85,7 @@ static uint32_t try_suspects(Arena *arena, Suspects *suspects, Target *target, P
     const uint32_t lane = verdict->mismatches.count ? verdict->mismatches.items[0].lane : 0;
     const Recogniser recogniser = {
         arena, target, prepared,
-        attempt_trace(arena, &prepared->test_case, target, lane == NONE ? 0 : lane)};
+        attempt_predict(arena, &prepared->test_case, target, lane == NONE ? 0 : lane).trace};
     Prepared rest;
     Verdict again;
     if (!check_without(&recogniser, suspects->items, suspects->count, &rest, &again))

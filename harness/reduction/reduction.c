@@ -3,8 +3,8 @@
 #include "core/process.h"
 #include "harness/isolation/child.h"
 #include "harness/reduction/attempt.h"
+#include "harness/reduction/cause.h"
 #include "harness/reduction/locate.h"
-#include "harness/reduction/signature.h"
 #include "reducers/reduce.h"
 
 enum { WORKER_TIMEOUT_SECONDS = 24 * 3600 }; // the target has a timeout of its own
@@ -94,7 +94,9 @@ static bool must_stop(const Session *session) {
 static void report_other(Session *session, const Case *candidate, const Verdict *verdict) {
     if (!session->options->other_bug || !verdict_is_finding(verdict->kind) || must_stop(session))
         return;
-    const char *const key = signature_key(session->scratch, verdict);
+    const char *const key = cause_symptom(session->scratch, verdict);
+    if (strcmp(key, cause_symptom(session->scratch, session->verdict)) == 0)
+        return;
     for (uint32_t i = 0; i < session->other_keys.count; i++)
         if (strcmp(session->other_keys.items[i], key) == 0)
             return;
@@ -106,17 +108,24 @@ static void report_other(Session *session, const Case *candidate, const Verdict 
 
 // After a translator, a store's index is no longer one of the case's own module.
 static Symptom symptom_of(const Verdict *verdict) {
+    const bool is_weakened = verdict->kind == VERDICT_WEAKENED;
     for (uint32_t i = 0; i < verdict->mismatches.count; i++) {
         const Mismatch *const wrong = &verdict->mismatches.items[i];
         if (wrong->lane != NONE)
             return (Symptom){wrong->lane, verdict->culprit_index == 0 ? wrong->store : NONE,
-                             wrong->actual};
+                             wrong->actual, is_weakened};
     }
-    return NO_SYMPTOM;
+    return (Symptom){NONE, NONE, 0, is_weakened};
 }
 
-static uint32_t first_failing(void *context, const Case *candidates, uint32_t count,
-                              const uint64_t *actual, Symptom *symptom) {
+static bool fails_as_demanded(const Session *session, const Verdict *verdict, bool wrong_value) {
+    Verdict wanted = *session->verdict;
+    wanted.kind = wrong_value ? VERDICT_MISMATCH : wanted.kind;
+    return attempt_fails_alike(session->scratch, verdict, &wanted);
+}
+
+static uint32_t first_failing(void *context, const Case *candidates, uint32_t count, Demand demand,
+                              Symptom *symptom) {
     Session *const session = context;
     arena_reset(session->scratch);
     for (uint32_t i = 1; i < count; i++)
@@ -130,9 +139,10 @@ static uint32_t first_failing(void *context, const Case *candidates, uint32_t co
                    : !collect(session, i - 1, &verdict))
             continue;
         session->attempts++;
-        if (!attempt_fails_alike(session->scratch, &verdict, session->verdict)) {
+        if (!fails_as_demanded(session, &verdict, demand.wrong_value)) {
             report_other(session, &candidates[i], &verdict);
-        } else if (first == NONE && (!actual || *actual == symptom_of(&verdict).actual)) {
+        } else if (first == NONE &&
+                   (!demand.actual || *demand.actual == symptom_of(&verdict).actual)) {
             first = i;
             *symptom = symptom_of(&verdict);
         }
@@ -140,23 +150,8 @@ static uint32_t first_failing(void *context, const Case *candidates, uint32_t co
     return first;
 }
 
-static Trace trace(void *context, Arena *arena, const Case *test_case, uint32_t lane) {
-    return attempt_trace(arena, test_case, ((const Session *)context)->target, lane);
-}
-
-static Moment first_wrong_value(void *context, const Case *test_case) {
-    Session *const session = context;
-    Prepared prepared;
-    Moment moment = {};
-    if (!attempt_prepare(session->scratch, test_case, session->origin, session->target, &prepared))
-        return moment;
-    const Verdict verdict = check(session->scratch, &prepared, session->target, nullptr);
-    const Location location =
-        locate_value(session->scratch, &prepared, session->target, &verdict, &moment.occurrence);
-    session->attempts += 2;
-    if (location.lanes.count > 0)
-        moment = (Moment){location.id, location.lanes.items[0].lane, moment.occurrence};
-    return moment;
+static Prediction predict(void *context, Arena *arena, const Case *test_case, uint32_t lane) {
+    return attempt_predict(arena, test_case, ((const Session *)context)->target, lane);
 }
 
 // Lanes that the new program leaves undefined are drawn again, as they were for the first.
@@ -210,19 +205,16 @@ static Case shrink(Session *session) {
     if (target->pass_pool && !original.passes)
         original.passes = "-O";
     start_workers(session);
-    const Judge judge = {
-        .context = session,
-        .profile = target->profile,
-        .batch = session->workers.count + 1,
-        .keep_glsl = target->reads_glsl,
-        .all_passes = target->pass_pool ? passes_expand(arena, original.passes) : nullptr,
-        .first_failing = first_failing,
-        .trace = trace,
-        .locate = session->verdict->kind == VERDICT_MISMATCH && !session->options->test
-                      ? first_wrong_value
-                      : nullptr,
-        .regenerate = session->options->generator ? regenerate : nullptr,
-        .proceed = proceed};
+    const Judge judge = {.context = session,
+                         .profile = target->profile,
+                         .batch = session->workers.count + 1,
+                         .keep_glsl = target->reads_glsl,
+                         .all_passes =
+                             target->pass_pool ? passes_expand(arena, original.passes) : nullptr,
+                         .first_failing = first_failing,
+                         .predict = predict,
+                         .regenerate = session->options->generator ? regenerate : nullptr,
+                         .proceed = proceed};
     const Case reduced = reduce_case(arena, &original, symptom_of(session->verdict), &judge);
     for (uint32_t i = 0; i < session->workers.count; i++)
         child_stop(session->workers.items[i]);
@@ -247,7 +239,9 @@ static bool shrink_with_timeout(Session *session, double timeout, Reduction *res
     Verdict again;
     if (!attempt_prepare(session->arena, &reduced, session->origin, patient, &small) ||
         !examine(session, session->arena, &reduced, &again) ||
-        !attempt_fails_alike(session->arena, &again, session->verdict))
+        !fails_as_demanded(session, &again,
+                           session->verdict->kind == VERDICT_WEAKENED &&
+                               again.kind == VERDICT_MISMATCH))
         return false;
     result->prepared = small;
     result->verdict = again;

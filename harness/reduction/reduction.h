@@ -22,7 +22,7 @@ typedef struct {
     double seconds; // after which the best so far is the result; 0 for no limit
     const volatile sig_atomic_t *stop; // likewise, once it is nonzero; may be null
     // Both may be null, and neither may keep its arguments. `other_bug` gets a valid and defined
-    // case that fails in another way, once for each signature_key.
+    // case that fails in another way, once for each symptom.
     void (*progress)(void *context, const ReductionProgress *progress);
     void (*other_bug)(void *context, const Prepared *prepared, const Verdict *verdict);
     void *context;
@@ -30,7 +30,8 @@ typedef struct {
 
 typedef struct {
     Prepared prepared;
-    Verdict verdict; // of the small case, already located
+    // Of the small case, already located. A weakening may have proved to be a wrong value.
+    Verdict verdict;
     uint32_t attempts;
     bool finished; // false if it was stopped or ran out of time, or the bug went away
 } Reduction;

@@ -75,8 +75,11 @@ static const char *general_target(Arena *arena, const char *target) {
 
 static const char *describe(Arena *arena, const char *kind, const Verdict *verdict) {
     Text text = {};
-    text_append(arena, &text, "%s on %s", kind, general_target(arena, verdict->target));
-    if (verdict->culprit_index > 0)
+    // The rest of a chain has no part in a link's bug; but a label stands for the whole.
+    const bool is_named = verdict->culprit && strstr(verdict->target, verdict->culprit);
+    text_append(arena, &text, "%s on %s", kind,
+                general_target(arena, is_named ? verdict->culprit : verdict->target));
+    if (!is_named && verdict->culprit_index > 0)
         text_append(arena, &text, ", link %u", verdict->culprit_index + 1);
     if (verdict->message && (verdict->kind == VERDICT_INVALID || verdict->kind == VERDICT_CRASH ||
                              verdict->kind == VERDICT_REJECTED))

@@ -29,8 +29,7 @@ static void name_probed_places(Arena *arena, const Case *original, const Probes 
         uint32_t leaf = 0;
         if (mismatch->resource != probes->resource)
             continue;
-        const Probe *const probe =
-            probe_at(&run->prepared.test_case, probes, mismatch->offset, &occurrence, &leaf);
+        const Probe *const probe = probe_at(probes, mismatch->offset, &occurrence, &leaf);
         Text path = {};
         const Leaves leaves = layout_leaves(arena, probe->type->packed, 0);
         layout_find(arena, probe->type->packed, leaves.items[leaf].offset, &(Leaf){}, &path);

@@ -61,6 +61,19 @@ static void follow_call(const Cutter *cutter, uint32_t index) {
         spoil_globals(cutter);
 }
 
+// A copy has no result to cut, so what it reads is written again just before.
+static void refill_source(const Cutter *cutter, uint32_t copy) {
+    const Id source = cutter->module->instructions[copy].operands[1];
+    const Instruction *const root = pointer_root(cutter->module, source);
+    Editor *const editor = cutter->rewrite->editor;
+    if (!is_own_variable(root) || !cutter->stale[root->result])
+        return;
+    editor_seek(editor, copy);
+    editor_emit(
+        editor, OP_Store, 0,
+        WORDS(source, constant_of(editor, cutter->module->ids[source].type->element, nullptr)));
+}
+
 // A load whose store is gone would read another value, or none; so it is cut too. The order of the
 // text stands in for the order of execution, and the reference checks the result.
 static void cut_stale_loads(const Cutter *cutter) {
@@ -79,6 +92,8 @@ static void cut_stale_loads(const Cutter *cutter) {
                 cutter->stale[written] = false;
             else if (instruction->op == OP_FunctionCall)
                 follow_call(cutter, i);
+            if (instruction->op == OP_CopyMemory && !cutter->cut[i])
+                refill_source(cutter, i);
             if (loaded && cutter->stale[loaded])
                 cutter->cut[i] |= is_cuttable(&cutter->rewrite->draft, instruction);
             else if (loaded && cutter->cut[i])
@@ -174,8 +189,7 @@ static void find_slice(Survey *survey) {
         survey_add(survey, 0, 0);
 }
 
-static void keep_wrong_output(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)sites, (void)count;
+static void keep_wrong_output(Rewrite *rewrite, const Site *, uint32_t) {
     const Draft *const draft = &rewrite->draft;
     for (uint32_t i = rewrite->module->first_function; i < rewrite->module->instruction_count;
          i++) {

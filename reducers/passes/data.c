@@ -17,7 +17,7 @@ static void inputs_to_constants(Rewrite *rewrite, const Site *sites, uint32_t co
         const Type *const type = rewrite->module->ids[id].type;
         const uint64_t *const values =
             draft_port(&rewrite->draft, id)->values + rewrite->draft.lane * type->leaf_count;
-        editor_replace_uses(rewrite->editor, id, rewrite_constant(rewrite, type, values));
+        editor_replace_uses(rewrite->editor, id, constant_of(rewrite->editor, type, values));
         editor_remove(rewrite->editor, site->at);
     }
 }
@@ -75,8 +75,9 @@ static void freeze(Rewrite *rewrite, uint32_t index) {
     const bool known = module->ids[id].type->kind == TYPE_SCALAR &&
                        (module->instructions[index].opcode != SpvOpSpecConstantOp ||
                         module_constant(module, id, &bits));
-    editor_replace_uses(rewrite->editor, id,
-                        rewrite_constant(rewrite, module->ids[id].type, known ? &bits : nullptr));
+    editor_replace_uses(
+        rewrite->editor, id,
+        constant_of(rewrite->editor, module->ids[id].type, known ? &bits : nullptr));
     editor_remove(rewrite->editor, index);
 }
 

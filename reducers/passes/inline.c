@@ -34,8 +34,7 @@ static void move_variables(Rewrite *rewrite, const Function *callee, uint32_t ca
 
 // The body goes into a switch with one case, and each return becomes a break from it. One that is
 // in a loop cannot, and then the validator refuses the result.
-static void inline_call(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)count;
+static void inline_call(Rewrite *rewrite, const Site *sites, uint32_t) {
     const Module *const module = rewrite->module;
     Editor *const editor = rewrite->editor;
     const Instruction *const call = &module->instructions[sites->at];

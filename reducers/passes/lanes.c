@@ -82,8 +82,7 @@ static void find_lane_counts(Survey *survey) {
                        MIN(survey->draft->lane / tried[i] * tried[i], all - tried[i]));
 }
 
-static void keep_lanes(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)count;
+static void keep_lanes(Rewrite *rewrite, const Site *sites, uint32_t) {
     const uint32_t lanes = sites->at;
     const uint32_t first = sites->detail == WITH_BUILTINS ? 0 : sites->detail;
     for (uint32_t i = 0; sites->detail != WITH_BUILTINS && i < rewrite->module->instruction_count;
@@ -120,7 +119,7 @@ static void leave_graphics(Rewrite *rewrite, uint32_t index) {
         editor_replace(
             rewrite->editor, index, result->kind == TYPE_VOID ? OP_Return : OP_ReturnValue,
             result->kind == TYPE_VOID ? NO_WORDS
-                                      : WORDS(rewrite_constant(rewrite, result, nullptr)));
+                                      : WORDS(constant_of(rewrite->editor, result, nullptr)));
     }
 }
 
@@ -131,8 +130,7 @@ static void find_one_lane(Survey *survey) {
 }
 
 // The plainest setting of all: one invocation of a compute shader.
-static void keep_one_lane(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)sites, (void)count;
+static void keep_one_lane(Rewrite *rewrite, const Site *, uint32_t) {
     Shader *const shader = &rewrite->draft.test_case.shaders.items[0];
     const bool was_compute = shader->stage == STAGE_COMPUTE;
     const uint32_t lanes = draft_lanes(&rewrite->draft);

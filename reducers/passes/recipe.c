@@ -30,14 +30,32 @@ static void drop_steps(Rewrite *rewrite, const Site *sites, uint32_t count) {
     drop_unused_resources(rewrite->arena, test_case);
 }
 
+static void find_later_steps(Survey *survey) {
+    for (uint32_t i = 1; i < survey->draft->test_case.steps.count; i++)
+        survey_add(survey, i, 0);
+}
+
+// The steps before a site go, and memory starts as they would have left it.
+static void precompute_steps(Rewrite *rewrite, const Site *sites, uint32_t) {
+    Case *const test_case = &rewrite->draft.test_case;
+    Case start = *test_case;
+    start.steps.count = sites->at;
+    const Memory *const memory =
+        rewrite->judge->predict(rewrite->judge->context, rewrite->arena, &start, 0).memory;
+    if (!memory)
+        rewrite_abandon(rewrite);
+    for (uint32_t r = 0; r < test_case->resources.count; r++)
+        test_case->resources.items[r].data.data = memory[r].data;
+    drop_steps(rewrite, (const Site[]){{0, 0}, {sites->at - 1, 0}}, 2);
+}
+
 static void find_recipe(Survey *survey) {
     if (survey->judge->all_passes && survey->draft->test_case.passes &&
         strchr(survey->draft->test_case.passes, 'O'))
         survey_add(survey, 0, 0);
 }
 
-static void expand_recipe(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)sites, (void)count;
+static void expand_recipe(Rewrite *rewrite, const Site *, uint32_t) {
     rewrite->draft.test_case.passes = rewrite->judge->all_passes;
 }
 
@@ -67,5 +85,7 @@ static void drop_passes(Rewrite *rewrite, const Site *sites, uint32_t count) {
 }
 
 const Pass pass_drop_steps = {"drop steps", PASS_UNTIDY, find_steps, drop_steps};
+const Pass pass_precompute_steps = {"precompute steps", PASS_UNTIDY | PASS_SINGLY, find_later_steps,
+                                    precompute_steps};
 const Pass pass_expand_passes = {"spell out passes", PASS_UNTIDY, find_recipe, expand_recipe};
 const Pass pass_drop_passes = {"drop passes", PASS_UNTIDY, find_passes, drop_passes};

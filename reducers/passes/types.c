@@ -67,6 +67,10 @@ static uint64_t convert_bits(Scalar from, Scalar to, uint64_t bits) {
     return (bits >> 32 & 0xffff0000U) | (bits & 0xffffU);
 }
 
+static Scalar at_32_bits(Scalar scalar) {
+    return scalar_is_float(scalar) ? SCALAR_F32 : scalar_integer(32, scalar_is_signed(scalar));
+}
+
 static void find_fancy_scalars(Survey *survey) {
     for (uint32_t i = 0; i < survey->module->first_function; i++) {
         const Instruction *const declaration = &survey->module->instructions[i];
@@ -76,9 +80,7 @@ static void find_fancy_scalars(Survey *survey) {
         if (scalar_is_signed(scalar))
             survey_add(survey, i, scalar_integer(scalar_width(scalar), false));
         if (scalar_size(scalar) != 4)
-            survey_add(survey, i,
-                       scalar_is_float(scalar) ? SCALAR_F32
-                                               : scalar_integer(32, scalar_is_signed(scalar)));
+            survey_add(survey, i, at_32_bits(scalar));
     }
 }
 
@@ -93,8 +95,7 @@ static void convert_input(Rewrite *rewrite, Id id, Scalar from, Scalar to) {
     rewrite_set_port(rewrite, id, &(Port){.values = values});
 }
 
-static void change_scalar(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)count;
+static void change_scalar(Rewrite *rewrite, const Site *sites, uint32_t) {
     const Module *const module = rewrite->module;
     const Instruction *const declaration = &module->instructions[sites->at];
     const Scalar from = module->ids[declaration->result].type->scalar;
@@ -117,6 +118,77 @@ static void change_scalar(Rewrite *rewrite, const Site *sites, uint32_t count) {
     }
     merge_equal_types(rewrite);
     drop_needless_conversions(rewrite);
+}
+
+// The values that showed a bug may not survive a change of width, as a shift by 40 does not. So
+// these are tried too, lest one bug be taken for several, each of one width. Each row is cycled
+// through, and integers drop the fractions.
+static constexpr double fresh_values[][3] = {
+    {13.25, 3.5, 6.75}, {-13.75, 3.5, 6.25}, {3.5, -6.25, 13.75}, {0.375, 0.75, 2.5}, {5, 5, 5}};
+
+enum { MAX_FRESH_SIZE = 12 };
+
+static void find_odd_widths(Survey *survey) {
+    const Module *const module = survey->module;
+    if (module->blocks.count > 1 || module_body_size(module) > MAX_FRESH_SIZE)
+        return;
+    for (uint32_t row = COUNT_OF(fresh_values); row-- > 0;)
+        survey_add(survey, row, 0);
+}
+
+static uint64_t fresh_value(Scalar scalar, uint32_t row, uint32_t *turn) {
+    const double value = fresh_values[row][(*turn)++ % COUNT_OF(fresh_values[0])];
+    if (scalar == SCALAR_BOOL)
+        return value > 4;
+    return scalar_is_float(scalar) ? scalar_from_double(scalar, value)
+                                   : (uint64_t)(int64_t)value & scalar_mask(scalar);
+}
+
+// Every operand that no instruction computes gets a fresh value.
+static void give_fresh_operands(Rewrite *rewrite, uint32_t row) {
+    const Module *const module = rewrite->module;
+    uint32_t turn = 0;
+    for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
+        const Instruction *const user = &module->instructions[i];
+        if (operations[user->op].family < FAMILY_CONVERSION || !op_is_pure(user->op))
+            continue;
+        uint32_t *const operands =
+            arena_copy(rewrite->arena, user->operands, user->operand_count * sizeof(uint32_t));
+        for (uint32_t k = 0; k < user->operand_count; k++) {
+            const IdInfo *const given =
+                instruction_operand_is_id(module, user, k) ? &module->ids[operands[k]] : nullptr;
+            if (!given || operations[given->definition->op].family != FAMILY_CONSTANT ||
+                !type_fits_port(given->type))
+                continue;
+            uint64_t leaves[MAX_PORT_LEAVES];
+            for (uint32_t leaf = 0; leaf < given->type->leaf_count; leaf++)
+                leaves[leaf] = fresh_value(type_leaf(given->type, leaf)->scalar, row, &turn);
+            editor_seek(rewrite->editor, i);
+            operands[k] = draft_is_input(&rewrite->draft, operands[k])
+                              ? rewrite_uniform_input(rewrite, given->type, leaves)
+                              : constant_of(rewrite->editor, given->type, leaves);
+        }
+        editor_replace(rewrite->editor, i, user->op, (Words){operands, user->operand_count});
+    }
+    rewrite_commit(rewrite);
+}
+
+static void change_widths_afresh(Rewrite *rewrite, const Site *sites, uint32_t) {
+    bool changed = false;
+    for (uint32_t i = 0; i < rewrite->module->first_function; i++) {
+        const Instruction *const declaration = &rewrite->module->instructions[i];
+        if ((declaration->op != OP_TypeInt && declaration->op != OP_TypeFloat) ||
+            declaration->operands[0] == 32)
+            continue;
+        const Scalar scalar = rewrite->module->ids[declaration->result].type->scalar;
+        change_scalar(rewrite, &(Site){i, at_32_bits(scalar)}, 1);
+        rewrite_commit(rewrite);
+        changed = true;
+        i = 0;
+    }
+    if (!changed)
+        rewrite_abandon(rewrite);
+    give_fresh_operands(rewrite, sites->at);
 }
 
 // A site is the length of the vectors, and the component that stays.
@@ -182,8 +254,7 @@ static void narrow_input(Rewrite *rewrite, Id id, const Site *site) {
     rewrite_set_port(rewrite, id, &(Port){.values = values});
 }
 
-static void keep_component(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)count;
+static void keep_component(Rewrite *rewrite, const Site *sites, uint32_t) {
     const Module *const module = rewrite->module;
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         const Instruction *const instruction = &module->instructions[i];
@@ -202,5 +273,7 @@ static void keep_component(Rewrite *rewrite, const Site *sites, uint32_t count) 
 }
 
 const Pass pass_plain_scalars = {"use plain types", PASS_SINGLY, find_fancy_scalars, change_scalar};
+const Pass pass_plain_scalars_afresh = {"use plain types and fresh values", PASS_SINGLY,
+                                        find_odd_widths, change_widths_afresh};
 const Pass pass_fewer_components = {"use scalars for vectors", PASS_SINGLY, find_vector_lengths,
                                     keep_component};

@@ -65,19 +65,42 @@ static void find_bypasses(Survey *survey) {
     }
 }
 
-static void bypass_value(Rewrite *rewrite, const Site *sites, uint32_t count) {
-    (void)count;
+static void bypass_value(Rewrite *rewrite, const Site *sites, uint32_t) {
     const Instruction *const old = &rewrite->module->instructions[sites->at];
     editor_replace_uses(rewrite->editor, old->result, sites->detail);
     editor_remove(rewrite->editor, sites->at);
     rewrite->control_changed = true; // the new value may not dominate every use
 }
 
+// A bug in constant folding needs constants where cutting would put inputs.
+static void find_folds(Survey *survey) {
+    const Module *const module = survey->module;
+    for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
+        const Instruction *const instruction = &module->instructions[i];
+        if ((op_is_pure(instruction->op) || loaded_variable(module, instruction) ||
+             instruction->op == OP_Phi) &&
+            !draft_port(survey->draft, instruction->result) &&
+            instruction->result != survey->draft->wrong_value &&
+            type_fits_port(module->ids[instruction->result].type))
+            survey_add(survey, i, 0);
+    }
+}
+
+static void fold_value(Rewrite *rewrite, const Site *sites, uint32_t) {
+    const Id id = rewrite->module->instructions[sites->at].result;
+    editor_replace_uses(
+        rewrite->editor, id,
+        constant_of(rewrite->editor, rewrite->module->ids[id].type, rewrite->held->values[id]));
+    editor_remove(rewrite->editor, sites->at);
+}
+
 static void find_fancy_operations(Survey *survey) {
     for (uint32_t i = 0; i < survey->module->instruction_count; i++) {
         const Instruction *const instruction = &survey->module->instructions[i];
         const Op plain = plainest_operation(survey->module, instruction);
-        if (plain != OP_UNKNOWN && plain != instruction->op)
+        const bool is_wrong =
+            survey->module->blocks.count == 1 && instruction->result == survey->draft->wrong_value;
+        if (plain != OP_UNKNOWN && plain != instruction->op && !is_wrong)
             survey_add(survey, i, plain);
     }
 }
@@ -90,5 +113,6 @@ static void use_plain_operations(Rewrite *rewrite, const Site *sites, uint32_t c
 }
 
 const Pass pass_bypass = {"bypass values", PASS_SINGLY, find_bypasses, bypass_value};
+const Pass pass_fold = {"fold values", PASS_SINGLY | PASS_TRACE_WRONG, find_folds, fold_value};
 const Pass pass_plain_operations = {"use plain operations", 0, find_fancy_operations,
                                     use_plain_operations};

@@ -37,7 +37,7 @@ static Id available(const Mender *mender, Id id, uint32_t block) {
         return id;
     if (info->type->kind == TYPE_POINTER)
         rewrite_abandon(mender->rewrite);
-    return rewrite_constant(mender->rewrite, info->type, nullptr);
+    return constant_of(mender->rewrite->editor, info->type, nullptr);
 }
 
 typedef LIST(uint32_t) Operands;
@@ -50,7 +50,8 @@ static void add_incoming(const Mender *mender, const Instruction *phi, uint32_t 
         if (phi->operands[k + 1] == label)
             value = available(mender, phi->operands[k], from);
     if (!value)
-        value = rewrite_constant(mender->rewrite, mender->module->ids[phi->result].type, nullptr);
+        value =
+            constant_of(mender->rewrite->editor, mender->module->ids[phi->result].type, nullptr);
     LIST_PUSH(mender->rewrite->arena, operands, value);
     LIST_PUSH(mender->rewrite->arena, operands, label);
 }

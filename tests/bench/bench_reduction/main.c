@@ -49,8 +49,7 @@ static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFau
                     const Catch *caught) {
     const char *located = "";
     if (faults && caught->verdict.kind == VERDICT_MISMATCH) {
-        const Location location =
-            locate_value(arena, &caught->prepared, target, &caught->verdict, nullptr);
+        const Location location = locate_value(arena, &caught->prepared, target, &caught->verdict);
         const bool right = names_fault(arena, &caught->prepared.test_case, faults, &location);
         bench->wrong_values++;
         bench->named += right;

@@ -2,6 +2,18 @@
 
 #include <assert.h>
 
+static void add_swap(Arena *arena, const char *name, PlantedFaults *faults) {
+    const char *const equals = strchr(name, '=');
+    if (!equals)
+        return;
+    const PlantedFault swap = {
+        .name = name,
+        .op = op_from_name(arena_strndup(arena, name, (size_t)(equals - name))),
+        .swap = op_from_name(equals + 1)};
+    if (swap.op != OP_UNKNOWN && swap.swap != OP_UNKNOWN)
+        LIST_PUSH(arena, faults, arena_copy(arena, &swap, sizeof swap));
+}
+
 bool faults_named(Arena *arena, const char *names, PlantedFaults *faults, Error *error) {
     const PlantedFault *const tables[] = {invented_faults, reported_faults};
     char *rest = arena_strdup(arena, names);
@@ -11,6 +23,7 @@ bool faults_named(Arena *arena, const char *names, PlantedFaults *faults, Error 
             for (const PlantedFault *fault = tables[t]; fault->name; fault++)
                 if (strcmp(name, "all") == 0 || strcmp(name, fault->name) == 0)
                     LIST_PUSH(arena, faults, fault);
+        add_swap(arena, name, faults);
         if (faults->count == before && strcmp(name, "none") != 0)
             return fail(error, ERROR_INPUT, "there is no fault named '%s'", name);
     }
@@ -30,13 +43,12 @@ bool faults_plant(Arena *arena, const Module *module, const PlantedFaults *fault
         spot.operands = spot.at->operands;
         spot.type = module->ids[spot.at->result].type;
         for (uint32_t f = 0; f < faults->count; f++) {
-            // Code cannot be emitted among declarations, so only one fault looks at those.
-            const bool in_scope =
-                (spot.index > module->first_function) != (faults->items[f]->op == OP_QuantizeToF16);
-            if (faults->items[f]->op != spot.at->op || !in_scope)
+            const PlantedFault *const fault = faults->items[f];
+            if (fault->op != spot.at->op ||
+                fault->in_declarations != (spot.index < module->first_function))
                 continue;
             editor_seek(spot.editor, spot.index);
-            if (!faults->items[f]->strike(&spot))
+            if (!(fault->strike ? fault->strike(&spot) : rename_to(&spot, fault->swap)))
                 continue;
             if (error->kind != ERROR_NONE)
                 return false;
@@ -64,16 +76,20 @@ static bool translate(Translator *translator, Arena *arena, const TranslateReque
     return false;
 }
 
+Translator *faults_translator(Arena *arena, const PlantedFaults *faults) {
+    Planter *const planter = NEW(arena, Planter);
+    *planter = (Planter){
+        {.name = "planted", .version = "1", .profile = profile_full(), .translate = translate},
+        *faults};
+    return &planter->translator;
+}
+
 Target *faults_target(Arena *arena, const PlantedFaults *faults) {
     Error error;
     const TargetSpec spec = {.backend = "ref", .label = "planted", .timeout = 10};
     Target *const target = target_open(arena, &spec, ISOLATE_NOTHING, &error);
     assert(target);
-    Planter *const planter = NEW(arena, Planter);
-    *planter = (Planter){
-        {.name = "planted", .version = "1", .profile = profile_full(), .translate = translate},
-        *faults};
-    LIST_PUSH(arena, &target->translators, &planter->translator);
+    LIST_PUSH(arena, &target->translators, faults_translator(arena, faults));
     return target;
 }
 

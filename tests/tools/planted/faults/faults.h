@@ -24,6 +24,8 @@ typedef struct {
     Op op;
     bool (*strike)(const Spot *spot); // returns whether it did
     const char *report;               // the public bug that it is modelled on, or null
+    bool in_declarations;             // strikes specialisation constants, and not functions
+    Op swap;                          // with no `strike`: what every such instruction becomes
 } PlantedFault;
 
 typedef LIST(const PlantedFault *) PlantedFaults;
@@ -32,12 +34,14 @@ typedef LIST(uint32_t) Struck; // instructions
 // Each ends with a zero row.
 extern const PlantedFault invented_faults[], reported_faults[];
 
-// Names separated by commas; "all" is every fault and "none" no fault.
+// Names separated by commas; "all" is every fault and "none" no fault. "IAdd=ISub" swaps one
+// operation for another.
 bool faults_named(Arena *arena, const char *names, PlantedFaults *faults, Error *error);
 // Fails with ERROR_CRASH or ERROR_REJECTED if a fault does so. `struck` may be null.
 bool faults_plant(Arena *arena, const Module *module, const PlantedFaults *faults, Words *words,
                   Struck *struck, Error *error);
-// The reference behind a translator, in this process, that plants these faults.
+// A translator named "planted" that does so in this process, and the reference behind that.
+Translator *faults_translator(Arena *arena, const PlantedFaults *faults);
 Target *faults_target(Arena *arena, const PlantedFaults *faults);
 
 // For writing faults.
