@@ -74,6 +74,7 @@ static const char *bisect_command(Arena *arena, const Prepared *prepared, const 
                                     : translator_open(arena, text_string(&command), &error);
     if (!general)
         return nullptr;
+    general->name = verdict->culprit; // so that its failures compare alike
     Target variant = *target;
     variant.translators.items = arena_copy(arena, target->translators.items,
                                            target->translators.count * sizeof(Translator *));
