@@ -32,6 +32,14 @@ bool finding_verdict_parse(const char *name, VerdictKind *kind, Error *error) {
                 name);
 }
 
+static bool is_wrong_code(VerdictKind kind) {
+    return kind == VERDICT_MISMATCH || kind == VERDICT_WEAKENED;
+}
+
+bool finding_verdicts_alike(VerdictKind first, VerdictKind second) {
+    return first == second || (is_wrong_code(first) && is_wrong_code(second));
+}
+
 bool finding_state_is_open(FindingState state) {
     return state == FINDING_NEW || state == FINDING_REGRESSED;
 }

@@ -34,7 +34,8 @@ typedef struct {
 
 typedef struct {
     int64_t id;
-    const char *command; // "fuzz", "libfuzzer" or "triage"
+    const char *command; // "fuzz", "libfuzzer", "artifacts", "reduce" or "triage"
+    Strings arguments;   // what followed it, for a campaign; text to show, never to run
     const char *host, *shdiff_version;
     double started, seconds;
     bool ended; // false if it is still going, or was killed
@@ -131,6 +132,8 @@ typedef LIST(SweepRecord) SweepRecords;
 const char *finding_state_name(FindingState state);
 bool finding_state_parse(const char *name, FindingState *state, Error *error);
 bool finding_verdict_parse(const char *name, VerdictKind *kind, Error *error);
+// Whether one bug may show as either: wrong code is `mismatch` or `weakened`, by its inputs.
+bool finding_verdicts_alike(VerdictKind first, VerdictKind second);
 // Whether it waits for a person: new or regressed.
 bool finding_state_is_open(FindingState state);
 

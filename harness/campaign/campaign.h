@@ -9,7 +9,8 @@ typedef struct {
     TargetSpecs targets;
     Recipe recipe;
     const char *database;
-    bool resume; // otherwise it starts at `seed`
+    Strings arguments; // the command line, for the record
+    bool resume;       // otherwise it starts at `seed`
     uint64_t seed;
     uint32_t shard, shards;
     uint32_t jobs;
@@ -23,11 +24,17 @@ typedef struct {
 } CampaignOptions;
 
 typedef struct {
+    const char *why_unchecked; // the message of a case that showed nothing, or null
+    uint64_t drought;          // the latest cases in a row that showed nothing
+    bool has_stopped;          // those are too many for chance
+} TargetHealth;
+
+typedef struct {
     Run run;
     SeenList seen;
-    const char **why_unchecked; // for each target, the message of a case that showed nothing
-    Strings avoided;            // operations that it steered away from
-    uint64_t deaths;            // of workers
+    TargetHealth *health; // for each target
+    Strings avoided;      // operations that it steered away from
+    uint64_t deaths;      // of workers
     const char *last_death;
     uint64_t lost; // cases that shdiff could not make or check, by a fault of its own
     const char *why_lost;

@@ -1,12 +1,17 @@
 // Keeps a run's findings in step with the database.
 #include "harness/campaign/ledger.h"
 
+#include "core/text_file.h"
 #include "harness/reduction/signature.h"
 
 #include <stdio.h>
 #include <xxhash.h>
 
 enum { BUCKETS = 4096, CASE_NAME_BYTES = 256 };
+
+// A leftover is closed by ignoring it with this note, and never deleted, so that merging an older
+// copy of the database cannot bring it back.
+#define CLOSED_NOTE "since reduced to: "
 
 typedef struct {
     uint64_t count;
@@ -17,7 +22,7 @@ typedef struct Entry {
     struct Entry *next; // in its bucket
     const char *signature;
     uint64_t seen, seen_in_run;
-    bool recognisable;
+    bool recognisable, is_leftover, is_closed;
     Unsaved *unsaved; // for each target, once this run has seen it
 } Entry;
 
@@ -63,6 +68,9 @@ Ledger *ledger_open(Arena *arena, Store *store, const Run *run, Announce announc
         Entry *entry = add(ledger, finding->signature);
         entry->seen = finding->seen;
         entry->recognisable = finding->reduced && finding->state != FINDING_FIXED;
+        entry->is_leftover = !finding->reduced && finding_state_is_open(finding->state);
+        entry->is_closed = finding->state == FINDING_IGNORED && finding->note &&
+                           starts_with(finding->note, CLOSED_NOTE);
     }
     return ledger;
 }
@@ -80,13 +88,24 @@ uint64_t ledger_seen(const Ledger *ledger, const char *signature) {
     return entry ? entry->seen : 0;
 }
 
-uint64_t ledger_seen_in_run(const Ledger *ledger, const char *signature) {
+static uint64_t seen_in_run(const Ledger *ledger, const char *signature) {
     const Entry *entry = find(ledger, signature);
     return entry ? entry->seen_in_run : 0;
 }
 
-static bool store_cases(Ledger *ledger, Arena *arena, uint32_t target, const Diagnosis *diagnosis,
-                        Error *error) {
+// Failures that are not reduced, and look like a closed leftover, may have any other cause.
+static Entry *entry_for(Ledger *ledger, Arena *arena, const char *signature) {
+    Entry *entry = find(ledger, signature);
+    const char *numbered = signature;
+    for (uint32_t number = 2; entry && entry->is_closed; number++) {
+        numbered = arena_printf(arena, "%s (%u)", signature, number);
+        entry = find(ledger, numbered);
+    }
+    return entry ? entry : add(ledger, numbered);
+}
+
+static bool store_cases(Ledger *ledger, Arena *arena, uint32_t target, const Entry *entry,
+                        const Diagnosis *diagnosis, Error *error) {
     FindingCase smallest, original;
     const bool has_original = diagnosis->original.size > 0;
     if (!failure_unpack(arena, diagnosis->smallest, &smallest, error) ||
@@ -94,7 +113,7 @@ static bool store_cases(Ledger *ledger, Arena *arena, uint32_t target, const Dia
         return false;
     smallest.reduced = diagnosis->reduced;
     smallest.target = original.target = ledger->run->targets.items[target].target;
-    const Discovery discovery = {diagnosis->signature, SIGNATURE_VERSION, &smallest,
+    const Discovery discovery = {entry->signature, SIGNATURE_VERSION, &smallest,
                                  has_original ? &original : nullptr};
     return store_discovery(ledger->store, ledger->run->id, &discovery, error);
 }
@@ -110,9 +129,7 @@ static bool announce_entry(const Ledger *ledger, Arena *arena, const Entry *entr
 
 bool ledger_enter(Ledger *ledger, Arena *arena, uint32_t target, const char *case_name,
                   const Diagnosis *diagnosis, Error *error) {
-    Entry *entry = find(ledger, diagnosis->signature);
-    if (!entry)
-        entry = add(ledger, diagnosis->signature);
+    Entry *entry = entry_for(ledger, arena, diagnosis->signature);
     if (!entry->unsaved)
         entry->unsaved = NEW_ARRAY(ledger->arena, Unsaved, ledger->run->targets.count);
     entry->seen++;
@@ -121,7 +138,7 @@ bool ledger_enter(Ledger *ledger, Arena *arena, uint32_t target, const char *cas
     // Cases that are not reduced can come by the thousand, and a write for each would hold them up.
     if (diagnosis->smallest.size &&
         (diagnosis->reduced || signature_is_due(entry->seen_in_run) || entry->seen_in_run == 1)) {
-        if (!store_cases(ledger, arena, target, diagnosis, error))
+        if (!store_cases(ledger, arena, target, entry, diagnosis, error))
             return false;
     } else {
         Unsaved *unsaved = &entry->unsaved[target];
@@ -130,6 +147,52 @@ bool ledger_enter(Ledger *ledger, Arena *arena, uint32_t target, const char *cas
     }
     return entry->seen_in_run > 1 ||
            (ledger_save(ledger, nullptr, error) && announce_entry(ledger, arena, entry, error));
+}
+
+static bool read_leftover(const Ledger *ledger, Arena *arena, const char *signature,
+                          Finding *finding, FindingCase *found, Error *error) {
+    return store_finding(ledger->store, arena, signature, finding, error) &&
+           store_case(ledger->store, arena, finding->id, CASE_SMALLEST, found, error);
+}
+
+static uint32_t target_named(const Run *run, const char *name) {
+    for (uint32_t i = 0; i < run->targets.count; i++)
+        if (strcmp(run->targets.items[i].target.name, name) == 0)
+            return i;
+    return NONE;
+}
+
+bool ledger_leftovers(const Ledger *ledger, Arena *arena, Leftovers *leftovers, Error *error) {
+    for (uint32_t i = 0; i < ledger->entries.count; i++) {
+        const Entry *entry = ledger->entries.items[i];
+        Finding finding;
+        FindingCase found;
+        if (!entry->is_leftover)
+            continue;
+        if (!read_leftover(ledger, arena, entry->signature, &finding, &found, error))
+            return false;
+        const uint32_t target = target_named(ledger->run, finding.target);
+        if (target != NONE)
+            LIST_PUSH(arena, leftovers,
+                      (Leftover){entry->signature, target,
+                                 failure_pack(arena, &found.test_case, &found.verdict)});
+    }
+    return true;
+}
+
+bool ledger_enter_leftover(Ledger *ledger, Arena *arena, uint32_t target, const char *leftover,
+                           const Diagnosis *diagnosis, Error *error) {
+    Finding finding;
+    FindingCase found;
+    if (!read_leftover(ledger, arena, leftover, &finding, &found, error) ||
+        !ledger_enter(ledger, arena, target, found.verdict.file, diagnosis, error))
+        return false;
+    // If this run has added to it meanwhile, it stands for more than the case that was looked at.
+    if ((diagnosis->smallest.size && !diagnosis->reduced) || seen_in_run(ledger, leftover))
+        return true;
+    find(ledger, leftover)->is_closed = true;
+    return store_change_state(ledger->store, finding.id, FINDING_IGNORED, "fuzz",
+                              arena_printf(arena, CLOSED_NOTE "%s", diagnosis->signature), error);
 }
 
 bool ledger_save(Ledger *ledger, const Coverages *coverage, Error *error) {
@@ -155,7 +218,7 @@ bool ledger_summary(const Ledger *ledger, Arena *arena, SeenList *seen, Error *e
     if (!store_findings(ledger->store, arena, &findings, error))
         return false;
     for (uint32_t i = 0; i < findings.count; i++) {
-        const uint64_t count = ledger_seen_in_run(ledger, findings.items[i].signature);
+        const uint64_t count = seen_in_run(ledger, findings.items[i].signature);
         if (count)
             LIST_PUSH(arena, seen, (Seen){findings.items[i], count});
     }

@@ -16,13 +16,27 @@ Ledger *ledger_open(Arena *arena, Store *store, const Run *run, Announce announc
 // The signatures to recognise failures by. A fixed finding is not among them: only a reduced case
 // may say that it is back.
 Strings ledger_known(const Ledger *ledger, Arena *arena);
-// Sightings of a signature in every run, and in this one.
+// Sightings of a signature in every run.
 uint64_t ledger_seen(const Ledger *ledger, const char *signature);
-uint64_t ledger_seen_in_run(const Ledger *ledger, const char *signature);
 
 // Counts one sighting on the run's target of that index.
 bool ledger_enter(Ledger *ledger, Arena *arena, uint32_t target, const char *case_name,
                   const Diagnosis *diagnosis, Error *error);
+
+// An open finding whose reduction was cut short or left out, on one of this run's targets.
+typedef struct {
+    const char *signature;
+    uint32_t target;
+    Bytes packed;
+} Leftover;
+
+typedef LIST(Leftover) Leftovers;
+
+bool ledger_leftovers(const Ledger *ledger, Arena *arena, Leftovers *leftovers, Error *error);
+// As ledger_enter. If the diagnosis names the cause, the leftover is closed in favour of that.
+bool ledger_enter_leftover(Ledger *ledger, Arena *arena, uint32_t target, const char *leftover,
+                           const Diagnosis *diagnosis, Error *error);
+
 // Writes the gathered sightings and the run's progress together.
 bool ledger_save(Ledger *ledger, const Coverages *coverage, Error *error);
 

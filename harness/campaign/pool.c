@@ -17,6 +17,7 @@ enum {
 typedef struct {
     Child *child;
     Arena *task_arena;
+    uint64_t ticket;
     Bytes task;
     double seconds, deadline;
     uint32_t attempts; // 0 while it has no task
@@ -82,7 +83,7 @@ Pool *pool_create(Arena *arena, const TargetSpecs *specs, uint32_t jobs, Work wo
     return pool;
 }
 
-void pool_destroy(Pool *pool) {
+void pool_stop(Pool *pool) {
     for (uint32_t i = 0; i < pool->jobs; i++) {
         if (pool->workers[i].child)
             child_stop(pool->workers[i].child);
@@ -113,12 +114,13 @@ static void attempt(Pool *pool, Worker *worker) {
     worker->deadline = sent ? clock_seconds() + worker->seconds : 0;
 }
 
-void pool_submit(Pool *pool, Bytes task, double seconds, bool careful) {
+void pool_submit(Pool *pool, uint64_t ticket, Bytes task, double seconds, bool careful) {
     Worker *worker = pool->workers;
     while (worker->attempts)
         worker++;
     arena_reset(worker->task_arena);
     worker->task = (Bytes){arena_copy(worker->task_arena, task.data, task.size), task.size};
+    worker->ticket = ticket;
     worker->seconds = seconds;
     worker->careful = careful;
     worker->faults = 0;
@@ -128,7 +130,8 @@ void pool_submit(Pool *pool, Bytes task, double seconds, bool careful) {
 
 // False if the task was sent again.
 static bool collect(Pool *pool, Worker *worker, bool answered, Arena *arena, Completion *done) {
-    *done = (Completion){.careful = worker->careful, .error = worker->unsent};
+    *done =
+        (Completion){.ticket = worker->ticket, .careful = worker->careful, .error = worker->unsent};
     const char *log = nullptr;
     if (done->error.kind != ERROR_NONE ||
         !child_receive(worker->child, arena, answered ? REPLY_SECONDS : 0, &done->result, &log,
@@ -148,8 +151,6 @@ static bool collect(Pool *pool, Worker *worker, bool answered, Arena *arena, Com
             return false;
         }
     }
-    const Bytes task = {arena_copy(arena, worker->task.data, worker->task.size), worker->task.size};
-    done->task = codec_reader(arena, task);
     worker->attempts = 0;
     pool->busy--;
     return true;

@@ -13,7 +13,8 @@ typedef void (*Work)(const void *context, Arena *arena, Target *const *targets, 
                      Codec *result);
 
 typedef struct {
-    Codec task, result; // to read
+    uint64_t ticket; // as given to pool_submit
+    Codec result;    // to read
     bool careful;
     // ERROR_NONE if there is a result. ERROR_INPUT: the targets no longer open. Otherwise the task
     // kills or hangs every worker, however careful: a fault of shdiff's own.
@@ -23,12 +24,13 @@ typedef struct {
 // Workers start when they are first needed.
 Pool *pool_create(Arena *arena, const TargetSpecs *specs, uint32_t jobs, Work work,
                   const void *context);
-void pool_destroy(Pool *pool);
+// Ends the workers, whatever they are doing. Only the counts of deaths may be asked for afterwards.
+void pool_stop(Pool *pool);
 
 bool pool_has_room(const Pool *pool);
 bool pool_is_idle(const Pool *pool);
 // There must be room. A worker that takes more than `seconds` is taken for hung.
-void pool_submit(Pool *pool, Bytes task, double seconds, bool careful);
+void pool_submit(Pool *pool, uint64_t ticket, Bytes task, double seconds, bool careful);
 // False if nothing was completed within the time, or a signal came first.
 bool pool_wait(Pool *pool, Arena *arena, double seconds, Completion *completion);
 uint64_t pool_deaths(const Pool *pool);

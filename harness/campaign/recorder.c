@@ -55,3 +55,12 @@ bool recorder_close(Recorder *recorder, Error *error) {
     store_close(recorder->store);
     return saved;
 }
+
+bool record_finished_run(const char *database, Run *run, Error *error) {
+    run->shards = run->jobs = 1;
+    run->ended = true;
+    Store *store = store_open(database, STORE_CREATE, error);
+    const bool done = store && store_start_run(store, run, false, error);
+    store_close(store);
+    return done;
+}

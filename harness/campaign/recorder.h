@@ -1,4 +1,4 @@
-// Logs failures that were found outside a campaign, as one run: by triage, or by libFuzzer.
+// Logs failures that were found outside a campaign, as one run: by triage, or while reducing.
 #pragma once
 
 #include "core/finding.h"
@@ -14,3 +14,7 @@ Recorder *recorder_open(Arena *arena, const char *database, const char *command,
 bool recorder_add(Recorder *recorder, Arena *arena, uint32_t target, const Case *test_case,
                   const Verdict *verdict, Error *error);
 bool recorder_close(Recorder *recorder, Error *error);
+
+// Logs a run that was counted elsewhere and has just ended: its command, seconds, cases and
+// targets.
+bool record_finished_run(const char *database, Run *run, Error *error);

@@ -8,14 +8,16 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static const double REDRAW_SECONDS = 0.25, FIRST_LINE_SECONDS = 2, LONGEST_SILENCE_SECONDS = 300;
+static constexpr double REDRAW_SECONDS = 0.25;
+enum { FIRST_LINE_SECONDS = 2, LONGEST_SILENCE_SECONDS = 300 };
 
 Status status_create(const Run *run, FILE *announcements) {
     return (Status){
         .run = run, .announcements = announcements, .on_terminal = isatty(STDERR_FILENO)};
 }
 
-static const char *status_line(const Status *status, Arena *arena, uint32_t reducing) {
+static const char *status_line(const Status *status, Arena *arena, uint32_t reducing,
+                               bool stopping) {
     const Run *run = status->run;
     const Tally tally = run_totals(run).tally;
     Text line = {};
@@ -28,16 +30,18 @@ static const char *status_line(const Status *status, Arena *arena, uint32_t redu
                     duration_text(arena, run->seconds - status->last_finding));
     if (reducing)
         text_append(arena, &line, "  reducing %u", reducing);
+    if (stopping)
+        text_append(arena, &line, "  stopping");
     return text_string(&line);
 }
 
-void status_update(Status *status, Arena *arena, uint32_t reducing) {
+void status_update(Status *status, Arena *arena, uint32_t reducing, bool stopping) {
     const double pause =
         MIN(MAX(status->last_shown / 4, FIRST_LINE_SECONDS), LONGEST_SILENCE_SECONDS);
     if (status->run->seconds - status->last_shown < (status->on_terminal ? REDRAW_SECONDS : pause))
         return;
     status->last_shown = status->run->seconds;
-    const char *line = status_line(status, arena, reducing);
+    const char *line = status_line(status, arena, reducing, stopping);
     if (!status->on_terminal) {
         fprintf(stderr, "%s\n", line);
         return;

@@ -17,7 +17,7 @@ typedef struct {
 
 Status status_create(const Run *run, FILE *announcements);
 // Shows the line if it is time to.
-void status_update(Status *status, Arena *arena, uint32_t reducing);
+void status_update(Status *status, Arena *arena, uint32_t reducing, bool stopping);
 void status_clear(Status *status);
 // An Announce (harness/campaign/ledger.h) whose context is a Status.
 void status_announce(void *context, const Finding *finding, bool is_discovery);

@@ -1,7 +1,8 @@
-// A request to stop, which every process forked afterwards can see.
+// Requests to stop. Each is a flag that every process forked afterwards can see, and set.
 #pragma once
 
 #include <signal.h>
 
-// SIGINT, SIGTERM and SIGHUP set the flag; so may the caller. The same signal again is fatal.
+volatile sig_atomic_t *stop_flag_create(void);
+// A flag that SIGINT, SIGTERM and SIGHUP set. Another of them, sent a moment later, is fatal.
 volatile sig_atomic_t *stop_on_signals(void);

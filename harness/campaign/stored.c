@@ -29,7 +29,7 @@ Verdict check_frozen(Arena *arena, const Case *test_case, Target *target) {
 Verdict check_stored(Arena *arena, const Case *test_case, VerdictKind found, Target *target) {
     bool defined = false;
     Verdict verdict = check_settled(arena, test_case, target, &defined);
-    const bool about_values = found == VERDICT_MISMATCH || found == VERDICT_WEAKENED;
+    const bool about_values = finding_verdicts_alike(found, VERDICT_MISMATCH);
     if (verdict.kind == VERDICT_INCONCLUSIVE && defined && !about_values) {
         verdict.kind = VERDICT_AGREE;
         verdict.message = nullptr;
@@ -76,11 +76,22 @@ static bool includes(const Strings *all, const Strings *some) {
     return true;
 }
 
+static bool same_kind(const char *backend, const char *other) {
+    const size_t length = strcspn(backend, ":");
+    return length == strcspn(other, ":") && strncmp(backend, other, length) == 0;
+}
+
 const char *target_difference(Arena *arena, const Target *target, const TargetRecord *record,
                               VerdictKind found) {
     const TargetSpec *spec = &target->spec;
     if (!target_is_recorded_one(arena, target, record))
         return "another target";
+    // A label vouches for a changed command, but not for a link left out or another kind of
+    // backend.
+    if (record->via.count != spec->via.count || !same_kind(spec->backend, record->backend))
+        return "another target under that label";
+    if (target->profile.subgroup_size != record->profile.subgroup_size)
+        return "another subgroup size";
     if (!includes(&spec->env, &record->env) || !includes(&record->env, &spec->env))
         return "another --env";
     if (spec->compile_only && !record->compile_only)

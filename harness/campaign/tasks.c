@@ -2,6 +2,7 @@
 #include "harness/campaign/tasks.h"
 
 #include "harness/campaign/steering.h"
+#include "harness/campaign/stored.h"
 #include "harness/check/check.h"
 
 enum {
@@ -20,7 +21,6 @@ void codec_task(Codec *codec, Task *task) {
     CODEC_FIELD(codec, task->target);
     codec_bytes(codec, &task->failure);
     codec_bool(codec, &task->may_reduce);
-    codec_string(codec, &task->recognised_as);
     CODEC_LIST(codec, &task->known);
     for (uint32_t i = 0; i < task->known.count; i++)
         codec_string(codec, &task->known.items[i]);
@@ -151,6 +151,19 @@ static void watch_other_bug(void *context, const Prepared *prepared, const Verdi
     watch_device(watch->assignment, watch->target, verdict);
 }
 
+// A leftover's verdict is an earlier compiler's. Gives nothing if today's passes the case.
+static Bytes fresh_failure(Arena *arena, Target *target, const Task *task) {
+    if (task->kind != TASK_LEFTOVER)
+        return task->failure;
+    FindingCase found;
+    if (!failure_unpack(arena, task->failure, &found, &(Error){}))
+        return (Bytes){};
+    const Verdict verdict = check_frozen(arena, &found.test_case, target);
+    return finding_verdicts_alike(verdict.kind, found.verdict.kind)
+               ? failure_pack(arena, &found.test_case, &verdict)
+               : (Bytes){};
+}
+
 static void run_diagnosis(const Assignment *assignment, Arena *arena, Target *target,
                           const Task *task, Codec *reply) {
     const Recipe recipe = recipe_at(assignment, task, task->position);
@@ -162,9 +175,9 @@ static void run_diagnosis(const Assignment *assignment, Arena *arena, Target *ta
                                       .other_bug = watch_other_bug,
                                       .context = &(Watch){assignment, target}};
     Diagnosis diagnosis;
-    Error error;
-    if (!diagnose(arena, task->failure, target, &task->known, task->may_reduce ? &options : nullptr,
-                  &diagnosis, &error))
+    const Bytes failure = fresh_failure(arena, target, task);
+    if (!failure.size || !diagnose(arena, failure, target, &task->known,
+                                   task->may_reduce ? &options : nullptr, &diagnosis, &(Error){}))
         diagnosis = (Diagnosis){};
     codec_diagnosis(reply, &diagnosis);
 }

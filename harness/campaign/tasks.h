@@ -6,7 +6,7 @@
 #include "harness/campaign/failure.h"
 #include "harness/campaign/seeds.h"
 
-enum { STOP_DEVICE_LOST = -1 }; // in the stop flag, which otherwise holds a signal
+enum { STOP_OUT_OF_TIME = 1, STOP_DEVICE_LOST }; // in the stop flag
 
 // What stays the same throughout a run.
 typedef struct {
@@ -28,6 +28,7 @@ typedef enum {
     TASK_FAILURE,   // recognise it, or else reduce it
     TASK_OTHER_BUG, // the same, for one that was met while reducing
     TASK_AUDIT,     // reduce one that was recognised, in case that was wrong
+    TASK_LEFTOVER,  // recognise or reduce one that an earlier run logged as it was
     TASK_SCOUT,     // reduce one to learn what to steer away from
 } TaskKind;
 
@@ -41,8 +42,8 @@ typedef struct {
     uint32_t target;
     Bytes failure; // packed
     bool may_reduce;
-    Strings known;             // signatures to recognise
-    const char *recognised_as; // of an audit
+    Strings known;         // signatures to recognise
+    const char *signature; // that an audit was recognised as, or a leftover logged under
 } Task;
 
 void codec_task(Codec *codec, Task *task);

@@ -88,15 +88,23 @@ static bool showed_nothing(const RunTarget *target) {
            !(target->target.compile_only && target->totals.verdicts[VERDICT_AGREE]);
 }
 
+// Why the run is no pass though it found nothing, or null.
+static const char *why_no_pass(const CampaignResult *result) {
+    for (uint32_t i = 0; i < result->run.targets.count; i++) {
+        if (showed_nothing(&result->run.targets.items[i]))
+            return "a target had nothing checked";
+        if (result->health[i].has_stopped)
+            return "a target stopped working";
+    }
+    return nullptr;
+}
+
 static int exit_code(const CampaignResult *result) {
     if (count_open(&result->seen))
         return EXIT_FINDING;
     if (result->lost || result->device_lost)
         return EXIT_CANNOT_RUN;
-    for (uint32_t i = 0; i < result->run.targets.count; i++)
-        if (showed_nothing(&result->run.targets.items[i]))
-            return EXIT_UNCHECKED;
-    return EXIT_AGREE;
+    return why_no_pass(result) ? EXIT_UNCHECKED : EXIT_AGREE;
 }
 
 static double mean_instructions(const Run *run) {
@@ -109,7 +117,7 @@ static json_t *targets_json(const CampaignResult *result) {
         const RunTarget *entry = &result->run.targets.items[i];
         json_t *target = json_pack("{so so so}", "target", text_json(entry->target.name), "version",
                                    text_json(entry->target.version), "why_unchecked",
-                                   text_json(result->why_unchecked[i]));
+                                   text_json(result->health[i].why_unchecked));
         totals_set_json(target, &entry->totals);
         json_array_append_new(targets, target);
     }
@@ -155,16 +163,21 @@ static void print_text(const Invocation *invocation, const CampaignResult *resul
         const RunTarget *entry = &run->targets.items[i];
         printf("  %s: %s\n", text_printable(arena, entry->target.name),
                totals_text(arena, &entry->totals));
-        if (result->why_unchecked[i])
-            printf("    the first case not checked: %s\n",
-                   text_printable(arena, result->why_unchecked[i]));
+        const TargetHealth *health = &result->health[i];
+        if (health->why_unchecked)
+            printf("    %s not checked: %s\n",
+                   health->has_stopped
+                       ? arena_printf(arena, "the last %" PRIu64 " cases were", health->drought)
+                       : "the first case",
+                   text_printable(arena, health->why_unchecked));
     }
     for (uint32_t i = 0; i < result->avoided.count; i++)
         printf("%s%s%s", i ? ", " : "  steered away from ", result->avoided.items[i],
                i + 1 == result->avoided.count ? "\n" : "");
+    if (why_no_pass(result))
+        printf("no pass: %s\n", why_no_pass(result));
     if (!result->seen.count) {
-        puts(exit_code(result) == EXIT_UNCHECKED ? "no pass: a target had nothing checked"
-                                                 : "no findings");
+        puts("no findings");
         return;
     }
     Findings findings = {};
@@ -196,6 +209,7 @@ static int run(const Invocation *invocation, Error *error) {
         .targets = invocation->targets,
         .recipe.instructions = (uint32_t)MIN(settings->instructions, UINT32_MAX),
         .database = invocation->db,
+        .arguments = invocation->arguments,
         .resume = !invocation->seed_given,
         .seed = invocation->seed,
         .jobs = invocation->jobs,

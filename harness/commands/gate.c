@@ -91,7 +91,8 @@ static bool set_up(const Invocation *invocation, Gate *gate, Error *error) {
                    .triage = invocation->triage,
                    .candidates = invocation->targets,
                    .bases = invocation->base_targets,
-                   .jobs = invocation->jobs};
+                   .jobs = invocation->jobs,
+                   .runs_to_the_end = settings->update_known};
     if (!read_count("cases", settings->cases, &gate->seeds, error))
         return false;
     for (uint32_t i = 0; i < invocation->operands.count; i++)
@@ -145,6 +146,10 @@ static bool update_known(Arena *arena, const char *path, const Gate *gate, GateR
     return file_write(path, text, strlen(text), error);
 }
 
+static const char *output_folder(const Invocation *invocation) {
+    return invocation->output ? invocation->output : default_folder;
+}
+
 static bool run_gate(const Invocation *invocation, GateReport *report, bool *unchecked,
                      Error *error) {
     Arena *arena = invocation->arena;
@@ -165,7 +170,7 @@ static bool run_gate(const Invocation *invocation, GateReport *report, bool *unc
         done = update_known(arena, settings->known, &gate, &result, error);
     else if (gate_count(&first, GATE_FAILED))
         done = gate_write_reproducers(
-            arena, &gate, &result, invocation->output ? invocation->output : default_folder, most,
+            arena, &gate, &result, output_folder(invocation), most,
             settings->reduce_time > 0 ? settings->reduce_time : REPRODUCER_SECONDS, error);
     gate_summarise(arena, &gate, &result, report, unchecked);
     return done;
@@ -187,13 +192,13 @@ static int run_as_gate(const Invocation *invocation, Error *error) {
         json_print(stdout, gate_json(arena, &report));
     else if (ran || failed)
         gate_print(arena, stdout, &report);
-    const char *folder = invocation->output ? invocation->output
-                         : failed           ? default_folder
-                                            : nullptr;
+    // An earlier run's summary must not be taken for this one's.
+    const bool has_folder = invocation->output || failed || folder_exists(default_folder);
+    const char *summary =
+        has_folder ? path_join(arena, output_folder(invocation), "summary.md") : nullptr;
     if (!write_report(arena, settings->junit, &report, gate_report_junit, error) ||
         !write_report(arena, settings->summary, &report, gate_report_markdown, error) ||
-        !write_report(arena, folder ? path_join(arena, folder, "summary.md") : nullptr, &report,
-                      gate_report_markdown, error))
+        !write_report(arena, summary, &report, gate_report_markdown, error))
         return EXIT_CANNOT_RUN;
     if (failed)
         return EXIT_FINDING;
@@ -223,7 +228,8 @@ static bool shows_bug(const Invocation *invocation, bool *shown, Error *error) {
                                        ? gate.findings.items[comparison->index].verdict
                                        : sought;
         printf("%s: %s\n", text_printable(arena, comparison->name), verdict_name(kind));
-        if (comparison->outcome == GATE_FAILED && (wanted == VERDICT_AGREE || kind == wanted))
+        if (comparison->outcome == GATE_FAILED &&
+            (wanted == VERDICT_AGREE || finding_verdicts_alike(kind, wanted)))
             *shown = true;
         else if (kind != VERDICT_AGREE)
             testable = fail(error, ERROR_INPUT, "%s: %s", comparison->name,

@@ -92,7 +92,7 @@ static Outcome recheck(Arena *arena, const Finding *finding, const FindingCase *
         outcome.message = "passes";
         if (!difference && finding->state != FINDING_IGNORED)
             outcome.state = FINDING_FIXED;
-    } else if (verdict->kind == finding->verdict) {
+    } else if (finding_verdicts_alike(verdict->kind, finding->verdict)) {
         outcome.message = "still fails";
         if (!difference && finding->state == FINDING_FIXED)
             outcome.state = FINDING_REGRESSED;

@@ -8,6 +8,8 @@
 
 // A file is run on many draws, as written and with probes.
 enum { CHECKS_OF_A_CASE = 64 };
+// Each costs several timeouts, and the gate has failed already.
+enum { MOST_NEW_HANGS = 3 };
 
 static uint32_t case_count(const Gate *gate) {
     return gate->files.count + gate->findings.count + gate->seeds;
@@ -56,11 +58,22 @@ static void work(const void *context, Arena *arena, Target *const *targets, Code
     codec_answer(reply, &answer);
 }
 
+static uint32_t new_hangs(const Gate *gate, const Answer *answer) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; !gate->runs_to_the_end && i < answer->comparisons.count; i++)
+        count += answer->comparisons.items[i].outcome == GATE_FAILED &&
+                 answer->comparisons.items[i].verdict.kind == VERDICT_TIMEOUT;
+    return count;
+}
+
 static bool collect_answers(Arena *arena, const Gate *gate, Pool *pool, double seconds,
                             Answer *answers, Error *error) {
-    for (uint32_t next = 0; next < case_count(gate) || !pool_is_idle(pool);) {
-        for (; next < case_count(gate) && pool_has_room(pool); next++)
-            pool_submit(pool, (Bytes){(const uint8_t *)&next, sizeof next}, seconds, false);
+    uint32_t next = 0, hangs = 0;
+    while (true) {
+        for (; next < case_count(gate) && hangs < MOST_NEW_HANGS && pool_has_room(pool); next++)
+            pool_submit(pool, next, (Bytes){(const uint8_t *)&next, sizeof next}, seconds, false);
+        if (pool_is_idle(pool))
+            return true;
         Completion done;
         if (!pool_wait(pool, arena, 1, &done))
             continue;
@@ -68,15 +81,14 @@ static bool collect_answers(Arena *arena, const Gate *gate, Pool *pool, double s
             *error = done.error;
             return false;
         }
-        uint32_t index = 0;
-        CODEC_FIELD(&done.task, index);
+        const uint32_t index = (uint32_t)done.ticket;
         if (done.error.kind == ERROR_NONE)
             codec_answer(&done.result, &answers[index]);
         else
             answers[index].fault =
                 arena_printf(arena, "%s: %s", case_name(arena, gate, index), done.error.message);
+        hangs += new_hangs(gate, &answers[index]);
     }
-    return true;
 }
 
 bool gate_run(Arena *arena, const Gate *gate, GateResult *result, Error *error) {
@@ -85,9 +97,13 @@ bool gate_run(Arena *arena, const Gate *gate, GateResult *result, Error *error) 
     Pool *pool = pool_create(arena, &specs, gate->jobs, work, gate);
     const bool done = collect_answers(
         arena, gate, pool, CHECKS_OF_A_CASE * pool_case_allowance(&specs), answers, error);
-    pool_destroy(pool);
-    *result = (GateResult){};
-    for (const Answer *answer = answers; answer < answers + case_count(gate); answer++) {
+    pool_stop(pool);
+    // What other workers did beyond the last hang is dropped, so that -j makes no difference.
+    *result = (GateResult){.not_run = case_count(gate)};
+    uint32_t hangs = 0;
+    for (const Answer *answer = answers; result->not_run && hangs < MOST_NEW_HANGS; answer++) {
+        result->not_run--;
+        hangs += new_hangs(gate, answer);
         for (uint32_t i = 0; i < answer->comparisons.count; i++)
             LIST_PUSH(arena, &result->comparisons, answer->comparisons.items[i]);
         result->fault = result->fault ? result->fault : answer->fault;

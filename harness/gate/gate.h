@@ -31,6 +31,7 @@ typedef struct {
     TargetSpecs candidates, bases; // one base for each candidate, or none
     Known known;
     uint32_t jobs;
+    bool runs_to_the_end; // even through new hangs
 } Gate;
 
 // A shader, or the shaders below a folder.
@@ -61,6 +62,7 @@ typedef struct {
 typedef struct {
     LIST(Comparison) comparisons; // in the order of the cases, then of the candidates
     const char *fault;            // shdiff's own, which kept a case from being checked; or null
+    uint32_t not_run;             // the last cases, left out because the candidate kept hanging
 } GateResult;
 
 bool gate_run(Arena *arena, const Gate *gate, GateResult *result, Error *error);

@@ -69,6 +69,14 @@ void gate_summarise(Arena *arena, const Gate *gate, const GateResult *result, Ga
         if (item->cases)
             LIST_PUSH(arena, &report->items, *item);
     }
+    if (result->not_run)
+        LIST_PUSH(arena, &report->items,
+                  (GateItem){.outcome = GATE_SKIPPED,
+                             .name = arena_printf(arena, "the last %s",
+                                                  text_count(arena, result->not_run, "case")),
+                             .target = report->candidate,
+                             .cases = result->not_run,
+                             .message = "not run, since the candidate keeps hanging"});
     report->problem = result->fault ? arena_printf(arena, "shdiff failed on %s", result->fault)
                                     : named_file_problem(arena, gate, result);
     if (!report->problem) {
@@ -94,10 +102,12 @@ static void print_outcome(Arena *arena, FILE *out, const GateReport *report, Gat
          item < report->items.items + report->items.count; item++) {
         if (item->outcome != outcome || count++ >= PRINTED_OF_EACH_OUTCOME)
             continue;
-        fprintf(out, "%-8s%s: %s: %s\n",
-                outcome == GATE_FAILED ? "NEW" : gate_outcome_name(outcome),
-                text_printable(arena, item->name), verdict_name(item->verdict->kind),
-                text_printable(arena, message_of(arena, item)));
+        const char *message = item->message
+                                  ? item->message
+                                  : arena_printf(arena, "%s: %s", verdict_name(item->verdict->kind),
+                                                 verdict_summary(arena, item->verdict));
+        fprintf(out, "%-8s%s: %s\n", outcome == GATE_FAILED ? "NEW" : gate_outcome_name(outcome),
+                text_printable(arena, item->name), text_printable(arena, message));
         if (item->reproducer)
             fprintf(out, "%8s%s\n%8s%s\n", "", text_printable(arena, item->signature), "",
                     text_printable(arena, item->reproducer));
@@ -125,6 +135,13 @@ void gate_print(Arena *arena, FILE *out, const GateReport *report) {
         fprintf(out, "  %s\n", text_printable(arena, report->problem));
 }
 
+// An item that stands for many cases has no verdict of its own.
+static VerdictKind verdict_of(const GateItem *item) {
+    if (item->verdict)
+        return item->verdict->kind;
+    return item->outcome == GATE_PASSED ? VERDICT_AGREE : VERDICT_INCONCLUSIVE;
+}
+
 json_t *gate_json(Arena *arena, const GateReport *report) {
     json_t *counts = json_object(), *results = json_array();
     for (GateOutcome outcome = 0; outcome < GATE_OUTCOME_COUNT; outcome++)
@@ -136,8 +153,7 @@ json_t *gate_json(Arena *arena, const GateReport *report) {
             results,
             json_pack("{so so ss sI ss so so so}", "name", text_json(item->name), "target",
                       text_json(item->target), "outcome", gate_outcome_name(item->outcome), "cases",
-                      (json_int_t)item->cases, "verdict",
-                      verdict_name(item->verdict ? item->verdict->kind : VERDICT_AGREE), "message",
+                      (json_int_t)item->cases, "verdict", verdict_name(verdict_of(item)), "message",
                       text_json(message_of(arena, item)), "signature", text_json(item->signature),
                       "reproducer", text_json(item->reproducer)));
     return json_pack("{sb so so so sI sI sf so so}", "passed",

@@ -1,6 +1,6 @@
 option(SHDIFF_LIBFUZZER "Build shdiff_fuzzer, the libFuzzer entry; needs clang" OFF)
 
-target_sources(shdiff_library PRIVATE harness/libfuzzer/fuzzer.c)
+target_sources(shdiff_library PRIVATE harness/libfuzzer/fuzzer.c harness/libfuzzer/session.c)
 
 # The example of shdiff.h. Without libFuzzer it is only compiled.
 if(SHDIFF_LIBFUZZER)

@@ -1,10 +1,16 @@
 // Opens the database, refusing what is not ours, and runs statements and transactions on it.
 #include "reports/store/database.h"
 
-#include <errno.h>
-#include <sys/stat.h>
+#include "core/text_file.h"
 
-enum { BUSY_MILLISECONDS = 60000, SMALLEST_DATABASE = 512 };
+#include <endian.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BUSY_MILLISECONDS = 60000 };
 
 static bool has_failed(const Store *store) {
     return store->failure.kind != ERROR_NONE;
@@ -140,13 +146,26 @@ bool store_commit(Store *store, Error *error) {
     return database_finish(store, error);
 }
 
-const char *database_file_name(Arena *arena, const char *path) {
-    return path[0] == '/' ? path : arena_printf(arena, "./%s", path);
+// A reader makes files beside the database. Where it may not, and no writer has left a log there,
+// the database is read as a plain file.
+static bool is_read_only_copy(Arena *arena, const char *path) {
+    char real[PATH_MAX];
+    return realpath(path, real) && access(path_beside(arena, real, "."), W_OK) != 0 &&
+           !file_exists(arena_printf(arena, "%s-wal", real));
+}
+
+const char *database_uri(Arena *arena, const char *path) {
+    Text uri = {};
+    text_append(arena, &uri, path[0] == '/' ? "file://" : "file:./");
+    for (const char *at = path; *at; at++)
+        text_append(arena, &uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
+    if (is_read_only_copy(arena, path))
+        text_append(arena, &uri, "?immutable=1");
+    return text_string(&uri);
 }
 
 static void connect_to(Store *store, const char *name, int flags) {
-    if (sqlite3_open_v2(name, &store->database, SQLITE_OPEN_READWRITE | flags, nullptr) !=
-        SQLITE_OK) {
+    if (sqlite3_open_v2(name, &store->database, flags, nullptr) != SQLITE_OK) {
         note_failure(store);
         return;
     }
@@ -165,7 +184,38 @@ static void disconnect(Store *store) {
     sqlite3_close(store->database);
 }
 
-// Fails unless the file is ours or holds nothing yet.
+static void check_identity(Store *store, int64_t application, int64_t version) {
+    if (application != APPLICATION_ID || version < 1)
+        error_set(&store->failure, ERROR_INPUT, "%s: a database, but not one of shdiff's",
+                  store->path);
+    else if (version > SCHEMA_VERSION)
+        error_set(&store->failure, ERROR_INPUT,
+                  "%s is from a newer shdiff: its schema is version %lld, and this one reads up "
+                  "to %d",
+                  store->path, (long long)version, SCHEMA_VERSION);
+}
+
+// Any statement may roll a journal back or make a log beside the file, so the header is read first.
+// That goes through SQLite's descriptor, since closing another would drop this process's locks.
+static void check_header(Store *store) {
+    enum { USER_VERSION_WORD = 15, APPLICATION_ID_WORD = 17, HEADER_WORDS = 25 };
+    static const char magic[] = "SQLite format 3";
+    sqlite3_file *file = nullptr;
+    sqlite3_int64 size = 0;
+    uint32_t header[HEADER_WORDS] = {};
+    if (has_failed(store) ||
+        sqlite3_file_control(store->database, "main", SQLITE_FCNTL_FILE_POINTER, &file) ||
+        file->pMethods->xFileSize(file, &size) || size == 0)
+        return;
+    if (file->pMethods->xRead(file, header, sizeof header, 0) != SQLITE_OK ||
+        memcmp(header, magic, sizeof magic) != 0)
+        error_set(&store->failure, ERROR_INPUT, "%s: not a database", store->path);
+    else
+        check_identity(store, be32toh(header[APPLICATION_ID_WORD]),
+                       be32toh(header[USER_VERSION_WORD]));
+}
+
+// Fails unless the file is ours or holds nothing yet. Its log may know better than its header.
 static bool is_blank(Store *store) {
     Rows rows = database_query(store,
                                "SELECT application_id, user_version,"
@@ -176,14 +226,8 @@ static bool is_blank(Store *store) {
     while (rows_next(&rows)) {
         const int64_t application = row_integer(&rows), version = row_integer(&rows);
         blank = application == 0 && version == 0 && row_integer(&rows) == 0;
-        if (!blank && (application != APPLICATION_ID || version < 1))
-            error_set(&store->failure, ERROR_INPUT, "%s: a database, but not one of shdiff's",
-                      store->path);
-        else if (version > SCHEMA_VERSION)
-            error_set(&store->failure, ERROR_INPUT,
-                      "%s is from a newer shdiff: its schema is version %lld, and this one reads "
-                      "up to %d",
-                      store->path, (long long)version, SCHEMA_VERSION);
+        if (!blank)
+            check_identity(store, application, version);
     }
     return blank;
 }
@@ -198,8 +242,8 @@ static void use_write_ahead_log(Store *store) {
         note_failure(store);
 }
 
+// Before the log is in use, so that the header says whose file it is from the start.
 static void create_tables(Store *store) {
-    use_write_ahead_log(store);
     database_script(store, "BEGIN IMMEDIATE");
     if (is_blank(store)) { // another run may have come first
         database_script(store, store_schema);
@@ -215,10 +259,23 @@ static bool may_be_database(const char *path, StoreMode mode, Error *error) {
     if (stat(path, &status) != 0)
         return (errno == ENOENT && mode == STORE_CREATE) ||
                fail(error, ERROR_INPUT, "cannot open the database %s: %s", path, strerror(errno));
-    // SQLite would take a file of one byte for an empty database, and overwrite it.
-    if (!S_ISREG(status.st_mode) || (status.st_size > 0 && status.st_size < SMALLEST_DATABASE))
-        return fail(error, ERROR_INPUT, "%s: not a database", path);
-    return true;
+    // SQLite takes a file of one byte for an empty one.
+    return (S_ISREG(status.st_mode) && status.st_size != 1) ||
+           fail(error, ERROR_INPUT, "%s: not a database", path);
+}
+
+static void connect_to_file(Store *store, StoreMode mode) {
+    connect_to(store, database_uri(store->arena, store->path),
+               (mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0) | SQLITE_OPEN_READWRITE |
+                   SQLITE_OPEN_URI);
+    check_header(store);
+    if (is_blank(store)) {
+        if (mode != STORE_CREATE) { // a run was killed as it began: there is nothing to read
+            disconnect(store);
+            connect_to(store, ":memory:", SQLITE_OPEN_READWRITE);
+        }
+        create_tables(store);
+    }
 }
 
 Store *store_open(const char *path, StoreMode mode, Error *error) {
@@ -227,17 +284,12 @@ Store *store_open(const char *path, StoreMode mode, Error *error) {
     Arena *arena = arena_create();
     Store *store = NEW(arena, Store);
     *store = (Store){.arena = arena, .scratch = arena_create(), .path = arena_strdup(arena, path)};
-    connect_to(store, database_file_name(arena, path),
-               mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
-    if (is_blank(store)) {
-        if (mode != STORE_CREATE) { // a run was killed as it began: there is nothing to read
-            disconnect(store);
-            connect_to(store, ":memory:", 0);
-        }
-        create_tables(store);
-    }
-    if (!has_failed(store))
+    connect_to_file(store, mode);
+    if (!has_failed(store)) {
         sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+        if (mode != STORE_READ)
+            use_write_ahead_log(store);
+    }
     database_script(store, mode == STORE_READ
                                ? "PRAGMA query_only = ON; BEGIN; SELECT count(*) FROM runs"
                                : "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL");

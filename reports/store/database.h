@@ -68,12 +68,14 @@ Bytes row_blob(Rows *rows);                              // until the next row
 void database_damaged(Store *store, const char *what);
 // Whether all went well since the last call. Inside a transaction, a failure stays until it ends.
 bool database_finish(Store *store, Error *error);
-// The form of a path in which SQLite sees nothing but a file's name.
-const char *database_file_name(Arena *arena, const char *path);
+// What SQLite is given to open or attach. Nothing in the path is taken for a parameter.
+const char *database_uri(Arena *arena, const char *path);
 
-// Works out the columns of `findings` that follow from its sightings and history.
+// Works out the columns of `findings` that follow from its cases, sightings and history.
 #define REFRESH_FINDINGS                                                                           \
     "UPDATE main.findings AS f SET"                                                                \
+    " verdict = coalesce((SELECT verdict FROM main.cases"                                          \
+    "   WHERE finding = f.id AND role = 'smallest'), f.verdict),"                                  \
     " (seen, first_seen, last_seen) = (SELECT total(count), min(first_seen), max(last_seen)"       \
     "   FROM main.sightings WHERE finding = f.id),"                                                \
     " first_run = (SELECT run FROM main.sightings WHERE finding = f.id"                            \

@@ -10,12 +10,11 @@
 // Each of these maps the source's ids to the destination's.
 static const char add_targets[] =
     "INSERT INTO main.targets SELECT NULL, uid, name, version, via, backend, env, label, validator,"
-    " passes, skip_passes, compile_only, timeout, tolerance, tolerance_ulp, profile FROM "
-    "source.targets"
-    " WHERE true ORDER BY uid ON CONFLICT DO NOTHING;"
+    " passes, skip_passes, compile_only, timeout, tolerance, tolerance_ulp, profile"
+    " FROM source.targets WHERE true ORDER BY uid ON CONFLICT DO NOTHING;"
     "CREATE TEMP TABLE target_map (old INTEGER PRIMARY KEY, new);"
-    "INSERT INTO target_map SELECT s.id, m.id FROM source.targets s JOIN main.targets m USING "
-    "(uid)";
+    "INSERT INTO target_map SELECT s.id, m.id FROM source.targets s"
+    " JOIN main.targets m USING (uid)";
 
 // A run that is in both was copied while it went on, and the later copy has all that the other has.
 static const char add_runs[] =
@@ -23,9 +22,9 @@ static const char add_runs[] =
     "INSERT INTO run_map SELECT s.id, NULL,"
     " m.id IS NULL OR (s.ended, s.seconds) > (m.ended, m.seconds)"
     " FROM source.runs s LEFT JOIN main.runs m USING (uid);"
-    "INSERT INTO main.runs SELECT NULL, uid, command, host, pid, shdiff_version, started, seconds,"
-    " ended, first_seed, next_seed, shard, shards, jobs, cases, instructions, sampled_cases"
-    " FROM source.runs JOIN run_map ON old = id WHERE later ORDER BY started, uid"
+    "INSERT INTO main.runs SELECT NULL, uid, command, arguments, host, pid, shdiff_version,"
+    " started, seconds, ended, first_seed, next_seed, shard, shards, jobs, cases, instructions,"
+    " sampled_cases FROM source.runs JOIN run_map ON old = id WHERE later ORDER BY started, uid"
     " ON CONFLICT DO UPDATE SET seconds = excluded.seconds, ended = excluded.ended,"
     " next_seed = excluded.next_seed, cases = excluded.cases,"
     " instructions = excluded.instructions, sampled_cases = excluded.sampled_cases;"
@@ -52,8 +51,7 @@ static const char add_findings[] =
     " ON CONFLICT DO UPDATE SET count = max(count, excluded.count),"
     " last_seen = max(last_seen, excluded.last_seen);"
     "INSERT INTO main.history SELECT new, at, state, command, note FROM source.history"
-    " JOIN finding_map ON old = finding WHERE true ON CONFLICT DO NOTHING;" REFRESH_FINDINGS
-    " WHERE id IN (SELECT new FROM finding_map)";
+    " JOIN finding_map ON old = finding WHERE true ON CONFLICT DO NOTHING";
 
 // A finding keeps the cases of the side whose smallest is reduced, smaller, or older.
 static const char add_cases[] =
@@ -73,7 +71,10 @@ static const char add_cases[] =
     " low_bits, high_bits, actual_bits FROM better b"
     " CROSS JOIN source.cases s ON s.finding = b.old"
     " CROSS JOIN main.cases m ON m.finding = b.new AND m.role = s.role"
-    " CROSS JOIN source.mismatches ON case_id = s.id;"
+    " CROSS JOIN source.mismatches ON case_id = s.id";
+
+static const char conclude[] = REFRESH_FINDINGS
+    " WHERE id IN (SELECT new FROM finding_map);"
     "DROP TABLE better; DROP TABLE finding_map; DROP TABLE run_map; DROP TABLE target_map";
 
 static const char add_sweeps[] =
@@ -82,7 +83,7 @@ static const char add_sweeps[] =
     " SET at = excluded.at, result = excluded.result WHERE excluded.at > at";
 
 static bool absorb(Store *store, const char *path, Error *error) {
-    const char *name = database_file_name(store->arena, path);
+    const char *name = database_uri(store->arena, path);
     EXECUTE(store, "ATTACH ? AS source", TEXT(name));
     // Not IMMEDIATE, which would lock the source against the runs that write to it.
     database_script(store, "BEGIN; DELETE FROM main.runs WHERE false");
@@ -93,6 +94,7 @@ static bool absorb(Store *store, const char *path, Error *error) {
         database_script(store, add_findings);
         database_script(store, add_cases);
         database_script(store, add_sweeps);
+        database_script(store, conclude);
     }
     database_script(store, "COMMIT; DETACH source");
     return database_finish(store, error);

@@ -310,8 +310,8 @@ static void read_run_targets(Store *store, Arena *arena, Run *run) {
 bool store_runs(Store *store, Arena *arena, Runs *runs, Error *error) {
     Rows rows = database_query(
         store,
-        "SELECT id, command, host, shdiff_version, started, seconds, ended, first_seed, next_seed,"
-        " shard, shards, jobs, cases, instructions, sampled_cases,"
+        "SELECT id, command, arguments, host, shdiff_version, started, seconds, ended, first_seed,"
+        " next_seed, shard, shards, jobs, cases, instructions, sampled_cases,"
         " (SELECT count(DISTINCT finding) FROM sightings WHERE run = runs.id),"
         " (SELECT count(*) FROM findings WHERE first_run = runs.id) FROM runs ORDER BY started",
         nullptr, 0);
@@ -319,6 +319,7 @@ bool store_runs(Store *store, Arena *arena, Runs *runs, Error *error) {
     while (rows_next(&rows)) {
         Run run = {.id = row_integer(&rows)};
         run.command = row_required_text(&rows, arena);
+        run.arguments = strings_from_json(arena, row_name(&rows));
         run.host = row_required_text(&rows, arena);
         run.shdiff_version = row_required_text(&rows, arena);
         run.started = row_real(&rows);

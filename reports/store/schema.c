@@ -27,8 +27,8 @@ const char store_schema[] =
 
     "CREATE TABLE runs (\n"
     "  id INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE,\n"
-    "  command TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER NOT NULL,\n"
-    "  shdiff_version TEXT NOT NULL,\n"
+    "  command TEXT NOT NULL, arguments TEXT NOT NULL,\n"
+    "  host TEXT NOT NULL, pid INTEGER NOT NULL, shdiff_version TEXT NOT NULL,\n"
     "  started REAL NOT NULL, seconds REAL NOT NULL DEFAULT 0, ended INTEGER NOT NULL DEFAULT 0,\n"
     "  first_seed INTEGER NOT NULL, next_seed INTEGER NOT NULL,\n"
     "  shard INTEGER NOT NULL, shards INTEGER NOT NULL, jobs INTEGER NOT NULL,\n"

@@ -73,9 +73,13 @@ static int64_t target_id(Store *store, const TargetRecord *target) {
     return EXECUTE(store, "SELECT id FROM targets WHERE uid = ?", values[0]);
 }
 
+static bool process_exists(pid_t pid) {
+    return pid > 0 && (kill(pid, 0) == 0 || errno == EPERM);
+}
+
 static uint64_t first_unused_seed(Store *store, const Run *run, const char *host) {
     Rows rows = QUERY(store,
-                      "SELECT next_seed, pid, NOT ended AND host = ? AND started + seconds > ?"
+                      "SELECT next_seed, pid, host != ?, NOT ended AND started + seconds > ?"
                       " FROM runs WHERE command = ? AND (shards != ? OR shard = ?)",
                       TEXT(host), REAL(now() - LIVE_RUN_SILENCE), TEXT(run->command),
                       INTEGER(run->shards), INTEGER(run->shard));
@@ -83,7 +87,8 @@ static uint64_t first_unused_seed(Store *store, const Run *run, const char *host
     while (rows_next(&rows)) {
         uint64_t next = (uint64_t)row_integer(&rows);
         const pid_t pid = (pid_t)row_integer(&rows);
-        if (row_integer(&rows) && pid > 0 && (kill(pid, 0) == 0 || errno == EPERM))
+        const bool elsewhere = row_integer(&rows); // such as in another container
+        if (row_integer(&rows) && (elsewhere || process_exists(pid)))
             next += live_run_gap;
         seed = MAX(seed, next);
     }
@@ -96,14 +101,15 @@ bool store_start_run(Store *store, Run *run, bool resume, Error *error) {
     store_begin(store);
     if (resume)
         run->first_seed = run->next_seed = first_unused_seed(store, run, host);
-    run->started = now();
-    run->id = EXECUTE(store,
-                      "INSERT INTO runs (uid, command, host, pid, shdiff_version, started,"
-                      " first_seed, next_seed, shard, shards, jobs)"
-                      " VALUES (lower(hex(randomblob(16))),?,?,?,?,?,?,?,?,?,?) RETURNING id",
-                      TEXT(run->command), TEXT(host), INTEGER(getpid()), TEXT(SHDIFF_VERSION),
-                      REAL(run->started), INTEGER(run->first_seed), INTEGER(run->next_seed),
-                      INTEGER(run->shard), INTEGER(run->shards), INTEGER(run->jobs));
+    run->started = now() - run->seconds;
+    run->id = EXECUTE(
+        store,
+        "INSERT INTO runs (uid, command, arguments, host, pid, shdiff_version, started,"
+        " first_seed, next_seed, shard, shards, jobs)"
+        " VALUES (lower(hex(randomblob(16))),?,?,?,?,?,?,?,?,?,?,?) RETURNING id",
+        TEXT(run->command), TEXT(strings_to_json(store->scratch, &run->arguments)), TEXT(host),
+        INTEGER(getpid()), TEXT(SHDIFF_VERSION), REAL(run->started), INTEGER(run->first_seed),
+        INTEGER(run->next_seed), INTEGER(run->shard), INTEGER(run->shards), INTEGER(run->jobs));
     store_update_run(store, run, nullptr, error);
     return store_commit(store, error);
 }

@@ -19,12 +19,19 @@ static int64_t count(const json_t *gate, const char *outcome) {
     return number_at(json_object_get(gate, "counts"), outcome);
 }
 
+static const char *first_reproducer(const json_t *gate) {
+    const json_t *results = json_object_get(gate, "results");
+    size_t at = 0;
+    while (strcmp(text_at(json_array_get(results, at), "outcome"), "failed") != 0)
+        at++;
+    return text_at(json_array_get(results, at), "reproducer");
+}
+
 Test(gate, fails_on_a_new_bug_with_a_reproducer) {
     const char *faulty = planted("atanh-as-cos");
     const json_t *gate = JSON(1, "gate", "--via", faulty, "--base", planted("none"), SOME_SEEDS,
                               "--junit", "out/gate.xml", "--reproducers", "1");
-    const char *reproducer =
-        text_at(json_array_get(json_object_get(gate, "results"), 0), "reproducer");
+    const char *reproducer = first_reproducer(gate);
     cr_expect(strstr(read_test_file("out/gate.xml"), "<failure type=\"mismatch\""));
     cr_expect(strstr(read_test_file("shdiff-gate/summary.md"), "new failure"));
     expect_status(SHDIFF("gate", "--bisect", reproducer, "--via", faulty), 1);
@@ -48,8 +55,7 @@ Test(gate, an_old_bug_in_a_case_hides_no_new_one) {
              "--base", planted("atanh-as-cos"));
     cr_expect(count(gate, "failed") == 1 && count(gate, "known") == 1 &&
               count(gate, "passed") == 1);
-    const char *reproducer =
-        text_at(json_array_get(json_object_get(gate, "results"), 1), "reproducer");
+    const char *reproducer = first_reproducer(gate);
     cr_expect(
         strstr(read_test_file(path_join(test_arena(), reproducer, "case.spvasm")), "FindUMsb"));
 }

@@ -45,7 +45,7 @@ Test(linked_compiler, its_failures_reach_the_database_reduced) {
     int status = 0;
     waitpid(child, &status, 0);
     cr_assert_eq(WEXITSTATUS(status), 1, "%s", read_test_file("err"));
-    cr_expect(strstr(read_test_file("err"), " unsupported"));
+    cr_expect(strstr(read_test_file("out"), " unsupported"));
     const json_t *findings = JSON(0, "findings"), *finding = json_array_get(findings, 0);
     cr_assert_eq(json_array_size(findings), 1);
     cr_expect_str_eq(text_at(finding, "message"), "no pixels today");

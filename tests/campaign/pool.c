@@ -19,11 +19,12 @@ static void work(const void *marker, Arena *arena, Target *const *targets, Codec
 }
 
 static Completion complete(Pool *pool, Behaviour behaviour) {
-    pool_submit(pool, (Bytes){(const uint8_t *)&behaviour, sizeof behaviour},
+    pool_submit(pool, behaviour, (Bytes){(const uint8_t *)&behaviour, sizeof behaviour},
                 behaviour == HANGS ? 0.1 : 60, false);
     Completion done;
     while (!pool_wait(pool, test_arena(), 1, &done)) {
     }
+    cr_assert_eq(done.ticket, behaviour);
     return done;
 }
 
@@ -39,5 +40,5 @@ Test(pool, a_task_is_done_again_carefully_and_then_given_up) {
     cr_expect_eq(complete(pool, HANGS).error.kind, ERROR_TIMEOUT);
     done = complete(pool, WORKS);
     cr_expect(done.error.kind == ERROR_NONE && !done.careful && pool_is_idle(pool));
-    pool_destroy(pool);
+    pool_stop(pool);
 }
