@@ -1,6 +1,7 @@
 // The reference as a backend, "ref" or "ref:N" for subgroups of N. It gives the nominal values.
 #include "backends/backend.h"
 #include "backends/reference/reference.h"
+#include "core/cpu_clock.h"
 
 #include <stdlib.h>
 
@@ -16,10 +17,10 @@ static bool run(Backend *backend, Arena *arena, const Case *test_case, const Run
     for (uint32_t i = 0; ran && i <= options->repeats; i++) {
         if (scratch)
             arena_reset(scratch);
-        const double start = clock_seconds();
+        const double start = cpu_seconds();
         ran = reference_run(i < options->repeats ? scratch : arena, test_case, &reference,
                             &prediction, error);
-        const double seconds = clock_seconds() - start;
+        const double seconds = cpu_seconds() - start;
         observation->run_seconds = i == 0 ? seconds : MIN(observation->run_seconds, seconds);
     }
     if (scratch)

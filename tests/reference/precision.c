@@ -55,7 +55,7 @@ static const Row rows[] = {
     {"tanh(x)", mpfr_tanh, .rule = INHERITED, {32, 32}, -4, 4},
     {"asinh(x)", mpfr_asinh, .rule = INHERITED, {16, 20}, 0, 100},
     {"acosh(x)", mpfr_acosh, .rule = INHERITED, {16, 20}, 1.5, 100},
-    {"atanh(x)", mpfr_atanh, .rule = INHERITED, {24, 24}, -0.8, 0.8},
+    {"atanh(x)", mpfr_atanh, .rule = INHERITED, {32, 32}, -0.8, 0.8},
     {"pow(x, y)", .binary = mpfr_pow, INHERITED, {48, 48}, 0.25, 3},
 };
 enum { DOUBLE_ROWS = 9 };
@@ -68,7 +68,7 @@ typedef struct {
 
 static const Precision halves = {SCALAR_F16, "float16_t", 0x1p-10, 0x1p-14, 65504};
 static const Precision singles = {SCALAR_F32, "float", 0x1p-23, 0x1p-126, 0x1.fffffep127};
-static const Precision doubles = {SCALAR_F64, "double", 0x1p-23, 0x1p-1022, 0x1p990};
+static const Precision doubles = {SCALAR_F64, "double", 0x1p-23, 0x1p-1022, 0x1p980};
 
 // The least distance between two floats that x lies between.
 static double ulp_of(const Precision *type, double x) {
@@ -126,13 +126,15 @@ static bool holds(const Row *row, const Precision *type, const Allowed *allowed,
     // A double that needs more than single precision may lose it on the way in too.
     const double rounding = type == &doubles ? 4 * type->epsilon * (fabs(x) + fabs(y) + fabs(truth))
                                              : ulp_of(type, truth * (1 + 0x1p-40));
+    // So its whole part may be the next, and its fraction anything.
+    const double jump = type == &doubles && row->unary && x != (float)x ? 1 : 0;
     // An end of the range that is denormal may be flushed.
     const double flushed =
         type == &doubles || fabs(fabs(truth) - bound) < 8 * type->tiny ? 8 * type->tiny : 0;
-    const double most = row->rule == ROUNDED ? rounding
+    const double most = row->rule == ROUNDED ? rounding + jump
                         : row->rule == INHERITED
                             ? row->limit[type == &halves] * type->epsilon * MAX(fabs(truth), 1)
-                            : bound;
+                            : table_bound(row, type, x, truth * (1 + 0x1p-50));
     return allowed->kind == ALLOWED_EXACT ||
            MAX(allowed->high.real - truth, truth - allowed->low.real) <=
                most * (1 + 0x1p-20) + slack + flushed;
@@ -171,7 +173,7 @@ static void check_row(const Row *row, const Precision *type) {
         .input = operands, .input_size = (size_t)2 * count * size, .output_size = count * size,
         .workgroups = count / LANES);
     mpfr_t x, y, result;
-    mpfr_inits2(64, x, y, result, (mpfr_ptr) nullptr);
+    mpfr_inits2(53, x, y, result, (mpfr_ptr) nullptr);
     for (uint32_t i = 0; i < count; i++) {
         const double first =
             scalar_to_double(scalar, scalar_load(scalar, operands + (size_t)2 * i * size));

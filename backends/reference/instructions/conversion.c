@@ -126,14 +126,18 @@ Column *integers_from_reals(Wave *wave, Floats f, Scalar scalar, Column *reals) 
     return integers;
 }
 
+static Specials unkept_specials(Floats f) {
+    return MIN(f.rules->environment.specials, SPECIALS_LOOSE);
+}
+
 // Halves that no mode of the shader's applies to: "correctly rounded with implementation-defined
 // rounding mode".
-static Floats plain_halves(Floats f, Denormals denormals) {
+static Floats plain_halves(Floats f, Denormals denormals, Specials specials) {
     FloatEnvironment environment = f.rules->environment;
     environment.scalar = SCALAR_F16;
     environment.rounding = ROUND_EITHER_WAY;
     environment.denormals = denormals;
-    environment.specials = MIN(environment.specials, SPECIALS_LOOSE);
+    environment.specials = specials;
     environment.relaxed = false;
     return (Floats){f.pool, float_rules(f.pool, environment)};
 }
@@ -144,7 +148,8 @@ static Column *convert_float(Floats from, Floats to, Column *x) {
 
 // What is too small for a normal half must become zero.
 static Column *quantize(Floats f, Column *x) {
-    return reals_round(f, convert_float(f, plain_halves(f, DENORMALS_FLUSHED), x));
+    return reals_round(f,
+                       convert_float(f, plain_halves(f, DENORMALS_FLUSHED, unkept_specials(f)), x));
 }
 
 static Column *convert(Wave *wave, const Action *action, Column *x) {
@@ -205,18 +210,17 @@ static Column *concatenate(Pool *pool, Column *const *parts, uint32_t count, Sca
 }
 
 void interpret_bitcast(Wave *wave, const Action *action) {
-    (void)action;
     Pool *const pool = wave->pool;
     const Type *const from = wave_operand_type(wave, 0);
     const Type *const to = wave_result_type(wave);
     const uint32_t from_width = scalar_width(from->scalar);
     const uint32_t to_width = scalar_width(to->scalar);
     Column **const words = wave->machine->staged;
-    for (uint32_t i = 0; i < from->leaf_count; i++) {
-        words[i] = wave_operand(wave, 0)[i];
-        if (scalar_is_float(from->scalar))
-            words[i] = words_from_reals(pool, wave_move_rules(wave, from->scalar), words[i]);
-    }
+    memcpy(words, wave_operand(wave, 0), from->leaf_count * sizeof *words);
+    if (action->relaxed)
+        wave_relax(wave, from, words, true);
+    for (uint32_t i = 0; scalar_is_float(from->scalar) && i < from->leaf_count; i++)
+        words[i] = words_from_reals(pool, wave_move_rules(wave, from->scalar), words[i]);
     for (uint32_t i = 0; i < to->leaf_count; i++) {
         Column *result = words[i * to_width / from_width];
         if (to_width < from_width)
@@ -225,6 +229,10 @@ void interpret_bitcast(Wave *wave, const Action *action) {
         else if (to_width > from_width)
             result = concatenate(pool, &words[i * to_width / from_width], to_width / from_width,
                                  scalar_integer(from_width, scalar_is_signed(from->scalar)));
+        if (from->kind == TYPE_POINTER && to->kind != TYPE_POINTER)
+            result = address_as_integer(pool, words[0], result);
+        else if (from->kind != TYPE_POINTER && to->kind == TYPE_POINTER)
+            result = integer_as_address(pool, result);
         wave->machine->results[i] =
             scalar_is_float(to->scalar) ? words_to_reals(pool, to->scalar, result) : result;
     }
@@ -252,7 +260,8 @@ static double field_scale(Scalar field) {
 // packs to something, so that is no conversion out of range.
 static Column *pack_field(Wave *wave, Floats f, Scalar field, Column *x) {
     if (field == SCALAR_F16) {
-        const Floats halves = plain_halves(f, DENORMALS_MAY_FLUSH);
+        // The result is an integer, so a component that overflows is no infinite result.
+        const Floats halves = plain_halves(f, DENORMALS_MAY_FLUSH, SPECIALS_KEPT);
         return words_from_reals(f.pool, halves.rules, convert_float(f, halves, x));
     }
     Formula formula = formula_begin(f, FORMULA_SEALED);
@@ -281,11 +290,12 @@ static Column *pack_field(Wave *wave, Floats f, Scalar field, Column *x) {
 
 // clamp(field / scale, -1, 1), which Vulkan gives no precision.
 static Column *unpack_field(Floats f, Scalar field, Column *part) {
-    if (field == SCALAR_F16)
-        return convert_float(plain_halves(f, f.rules->environment.denormals == DENORMALS_KEPT
-                                                 ? DENORMALS_KEPT
-                                                 : DENORMALS_MAY_FLUSH),
-                             f, words_to_reals(f.pool, SCALAR_F16, part));
+    if (field == SCALAR_F16) {
+        const bool keeps = f.rules->environment.denormals == DENORMALS_KEPT;
+        const Floats halves =
+            plain_halves(f, keeps ? DENORMALS_KEPT : DENORMALS_MAY_FLUSH, unkept_specials(f));
+        return convert_float(halves, f, words_to_reals(f.pool, SCALAR_F16, part));
+    }
     Formula formula = formula_begin(f, FORMULA_SEALED);
     const Floats steps = formula.steps;
     Column *const whole = formula_operand(&formula, reals_from_integers(f, field, part));

@@ -36,7 +36,7 @@ INLINE Real round_either_way(const FloatRules *r, Real x) {
     const double high = nearbyint(x.high);
     return real_widen(r, (Real){nearbyint(x.value), low, high, x.cause},
                       low - (low - x.low == 0.5 ? 1 : 0.0), high + (x.high - high == 0.5 ? 1 : 0.0),
-                      RANGE(TIE) | CAUSE_OWN);
+                      RANGE(TIE) | CAUSE_OWN | (x.low == x.high ? CAUSE_ENDS : 0));
 }
 
 INLINE double sign_of(double x) {
@@ -83,7 +83,14 @@ static RealKernel *const unary_kernels[OP_COUNT] = {
     [OP_FAbs] = magnitude_kernel, [OP_Fract] = fraction_kernel,
 };
 
+// Doubles are promised only single precision, so that is all a whole part need be taken from.
+static Column *narrowed(Floats f, Column *x) {
+    return x->scalar == SCALAR_F64 ? reals_round(f, reals_vet(f, x)) : x;
+}
+
 Column *reals_unary(Floats f, Op op, Column *x) {
+    if (op != OP_FAbs && op != OP_FSign)
+        x = narrowed(f, x);
     return reals_apply(f, unary_kernels[op], op == OP_Fract ? RESULT_ROUNDED : RESULT_BOUNDED, x,
                        nullptr, nullptr);
 }
@@ -317,7 +324,8 @@ void interpret_float_parts(Wave *wave, const Action *action) {
             split_exponent(f, x, &first[i], &second[i]);
             continue;
         }
-        first[i] = reals_apply(f, signed_fraction_kernel, RESULT_ROUNDED, x, nullptr, nullptr);
+        first[i] = reals_apply(f, signed_fraction_kernel, RESULT_ROUNDED, narrowed(f, x), nullptr,
+                               nullptr);
         second[i] = reals_unary(f, OP_Trunc, x);
     }
     if (stores) {

@@ -39,6 +39,10 @@ Column *columns_select(Pool *pool, const Column *condition, Column *if_true, Col
 void wave_load(Wave *wave, Id pointer, Column **leaves);
 void wave_store(Wave *wave, Id pointer, Column **leaves, bool relaxed);
 
+// pointer.c. `bits` are all or some of those of the device addresses.
+Column *address_as_integer(Pool *pool, const Column *addresses, const Column *bits);
+Column *integer_as_address(Pool *pool, const Column *bits);
+
 // integer.c. An operation of the integer, bit, logic and comparison families on one component;
 // `scalar` is the type of the first operand.
 Column *integers_apply(Wave *wave, Op op, Scalar result, Scalar scalar, Column *const *operands);

@@ -193,10 +193,9 @@ Value integer_bounds(Wave *wave, const IntegerOperation *operation, uint64_t lan
     }
     if (operation->rule->divides) {
         const Cause divisor = operands[1].cause;
-        if (cause_is_poison(divisor) || cause_reason(divisor) == REASON_UNDEF ||
-            (!divisor && !operands[1].nominal.integer))
+        if (cause_is_undefined(divisor) || (!divisor && !operands[1].nominal.integer))
             wave_fault(wave, lanes_only(lane), REASON_DIVISION_BY_ZERO,
-                       cause_is_poison(divisor) || !divisor || !cause_is_bounded(divisor));
+                       !divisor || !cause_is_bounded(divisor));
     }
     if (cause_is_poison(cause))
         return value_of_bits(nominal, cause);

@@ -137,9 +137,7 @@ static Column *load_handle(Wave *wave, const Column *pointers) {
     Column *const handles = column_new(wave->pool, SCALAR_U64);
     const Lanes exact = wave_check_pointers(wave, pointers, false);
     FOR_LANES (lane, wave->active) {
-        const uint64_t region = pointers->nominal.bits[lane] >> 32;
-        const uint64_t handle =
-            region < wave->machine->regions.count ? wave->machine->regions.items[region].handle : 0;
+        const uint64_t handle = region_of(wave->machine, pointers->nominal.bits[lane])->handle;
         column_set(wave->pool, handles, lane,
                    value_of_bits(handle, lanes_have(exact, lane)
                                              ? 0

@@ -134,9 +134,7 @@ static Column *array_length(Wave *wave) {
     Column *const lengths = column_new(wave->pool, SCALAR_U32);
     const Lanes exact = wave_check_pointers(wave, pointers, false);
     FOR_LANES (lane, wave->active) {
-        const uint64_t region = pointers->nominal.bits[lane] >> 32;
-        const uint32_t size =
-            region < wave->machine->regions.count ? wave->machine->regions.items[region].size : 0;
+        const uint32_t size = region_of(wave->machine, pointers->nominal.bits[lane])->size;
         const uint32_t length =
             size > array->offset ? (size - array->offset) / MAX(array->layout->stride, 1) : 0;
         column_set(wave->pool, lengths, lane,
@@ -162,6 +160,43 @@ static Column *pointer_difference(Wave *wave) {
     return on_addresses(wave, OP_SConvert, wave_result_type(wave)->scalar, elements, nullptr);
 }
 
+// Where a buffer lies is the driver's choice, so of an address only this is known: it is not null,
+// and adding an offset to it does not wrap. The nominal bits still say what it points at.
+Column *address_as_integer(Pool *pool, const Column *addresses, const Column *bits) {
+    Column *const integers = column_copy(pool, bits);
+    const Lanes known = pool->active & ~addresses->inexact;
+    FOR_LANES (lane, known & ~column_lanes_equal(pool, addresses, 0)) {
+        const uint64_t nominal = bits->nominal.bits[lane];
+        const Value range = {{.integer = nominal},
+                             {.integer = 1},
+                             {.integer = UINT64_MAX << 32},
+                             RANGE(DEVICE_ADDRESS) | pool->here};
+        column_set(pool, integers, lane,
+                   scalar_size(bits->scalar) == 8
+                       ? range
+                       : value_of_bits(nominal, LOOSE(DEVICE_ADDRESS) | pool->here));
+    }
+    return integers;
+}
+
+// Any other inexact operand on the way would have given its own reason.
+Column *integer_as_address(Pool *pool, const Column *bits) {
+    Column *const addresses = column_copy(pool, bits);
+    FOR_LANES (lane, bits->inexact & pool->active) {
+        const Cause cause = column_cause(bits, lane);
+        const Cause unknown = cause_worsen(cause, LOOSE(OUT_OF_BOUNDS) | pool->here);
+        column_set(pool, addresses, lane,
+                   value_of_bits(bits->nominal.bits[lane],
+                                 cause_reason(cause) == REASON_DEVICE_ADDRESS ? 0 : unknown));
+    }
+    return addresses;
+}
+
+static Column *resized(Wave *wave) {
+    return integers_apply(wave, OP_UConvert, wave_result_type(wave)->scalar,
+                          wave_operand_type(wave, 0)->scalar, wave_operand(wave, 0));
+}
+
 static Column *pointer_result(Wave *wave, Op op) {
     switch (op) {
     case OP_ArrayLength: return array_length(wave);
@@ -171,9 +206,8 @@ static Column *pointer_result(Wave *wave, Op op) {
         return on_addresses(wave, op == OP_PtrEqual ? OP_IEqual : OP_INotEqual, SCALAR_BOOL,
                             *wave_operand(wave, 0), *wave_operand(wave, 1));
     case OP_ConvertPtrToU:
-    case OP_ConvertUToPtr:
-        return integers_apply(wave, OP_UConvert, wave_result_type(wave)->scalar,
-                              wave_operand_type(wave, 0)->scalar, wave_operand(wave, 0));
+        return address_as_integer(wave->pool, *wave_operand(wave, 0), resized(wave));
+    case OP_ConvertUToPtr: return integer_as_address(wave->pool, resized(wave));
     default: return access_chain(wave);
     }
 }

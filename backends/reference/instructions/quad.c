@@ -17,6 +17,17 @@ static Column *difference(Floats f, Column *x, uint32_t along, uint32_t keep, ui
                                                from_quad(f.pool, x, keep, set)));
 }
 
+// If each row or column has an exact difference, nothing between the two is allowed.
+static Value either_difference(const Pool *pool, const Column *first, const Column *second,
+                               uint64_t lane) {
+    const Value a = column_get(first, lane);
+    const Value b = column_get(second, lane);
+    Value either = value_either(first->scalar, a, b, REASON_DERIVATIVE, pool->here);
+    if (cause_is_point(a.cause) && cause_is_point(b.cause) && !cause_is_point(either.cause))
+        either.cause |= CAUSE_ENDS;
+    return either;
+}
+
 Column *quad_difference(Wave *wave, Floats f, Column *x, Axis axis, bool fine) {
     Pool *const pool = f.pool;
     const uint32_t along = axis == AXIS_X ? 1 : 2;
@@ -26,9 +37,7 @@ Column *quad_difference(Wave *wave, Floats f, Column *x, Axis axis, bool fine) {
     if (!fine) {
         const Column *const other = difference(f, x, along, 0, across);
         FOR_LANES (lane, wave->active & ~broken)
-            column_set(pool, result, lane,
-                       value_either(result->scalar, column_get(result, lane),
-                                    column_get(other, lane), REASON_DERIVATIVE, pool->here));
+            column_set(pool, result, lane, either_difference(pool, result, other, lane));
     }
     FOR_LANES (lane, broken)
         column_set(pool, result, lane, value_of_real(0, LOOSE(DIVERGENT_DERIVATIVE) | pool->here));

@@ -277,9 +277,8 @@ static Column *lane_by_lane(Wave *wave, Op op) {
     return result;
 }
 
-void interpret_subgroup(Wave *wave, const Action *action) {
+static void compute(Wave *wave, const Action *action, Column **results) {
     const Op op = action->instruction->op;
-    Column **const results = wave->machine->results;
     switch (op) {
     case OP_GroupNonUniformAll: *results = vote(wave, OP_LogicalAnd, *wave_operand(wave, 1)); break;
     case OP_GroupNonUniformAny: *results = vote(wave, OP_LogicalOr, *wave_operand(wave, 1)); break;
@@ -297,8 +296,23 @@ void interpret_subgroup(Wave *wave, const Action *action) {
         else
             exchange(wave, op, results);
     }
-    const Lanes uncertain = uncertain_lanes(wave, op) & wave->active;
-    for (uint32_t i = 0; i < wave_result_count(wave); i++)
-        results[i] = column_worsened(wave->pool, results[i], uncertain,
-                                     LOOSE(SUBGROUP_LANES) | wave->pool->here);
+}
+
+// The nominal results are those of the lanes that are really here, without the copies that took the
+// other side of an undecided branch.
+void interpret_subgroup(Wave *wave, const Action *action) {
+    Column **const results = wave->machine->results;
+    const Lanes active = wave->active;
+    const Lanes uncertain = uncertain_lanes(wave, action->instruction->op) & active;
+    wave->pool->active = wave->active = wave->real ? wave->real : active;
+    compute(wave, action, results);
+    const Lanes left_out = active & ~wave->active;
+    wave->pool->active = wave->active = active;
+    const Cause unknown = LOOSE(SUBGROUP_LANES) | wave->pool->here;
+    for (uint32_t i = 0; (uncertain | left_out) && i < wave_result_count(wave); i++) {
+        results[i] = column_copy(wave->pool, results[i]);
+        column_worsen(wave->pool, results[i], uncertain, unknown);
+        FOR_LANES (lane, left_out)
+            column_set(wave->pool, results[i], lane, value_of_bits(0, unknown));
+    }
 }

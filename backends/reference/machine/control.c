@@ -65,7 +65,7 @@ static void go_to(Wave *wave, const Segment *from, Id label, Lanes lanes, Lanes 
 // nothing any more, and just follows its nominal value.
 static Lanes undecided_lanes(Wave *wave, const Column *selector) {
     FOR_LANES (lane, selector->inexact & wave->active)
-        if (cause_is_poison(column_cause(selector, lane)))
+        if (cause_is_undefined(column_cause(selector, lane)))
             wave_fault(wave, lanes_only(lane), REASON_BRANCH_ON_POISON, true);
     return selector->inexact & wave->active & ~wave->faulted;
 }

@@ -62,6 +62,12 @@ typedef struct {
     LIST(Column **) spare_states; // for Waiting.state
 } Machine;
 
+// Region 0 is empty.
+INLINE const Region *region_of(const Machine *machine, uint64_t pointer) {
+    const uint64_t index = pointer >> 32;
+    return &machine->regions.items[index < machine->regions.count ? index : 0];
+}
+
 // The lanes that have branched to a segment and not yet run it.
 typedef struct {
     Lanes lanes;

@@ -66,7 +66,10 @@ static const FloatRules *rules_of(const Decoder *decoder, const Instruction *ins
 static void add_action(Decoder *decoder, const Instruction *instruction) {
     const ValueInfo *const values = decoder->program->values;
     const Op op = instruction->op;
-    bool relaxed = is_relaxed(decoder, instruction->result);
+    // In packing, the decoration "only affects the conversion step"; on quantising it has no
+    // effect.
+    bool relaxed = is_relaxed(decoder, instruction->result) &&
+                   operations[op].family != FAMILY_PACK && op != OP_QuantizeToF16;
     if (op == OP_Load || op == OP_Store || op == OP_CopyMemory)
         relaxed |= values[instruction->operands[0]].points_to_relaxed;
     if (op == OP_CopyMemory)

@@ -2,10 +2,7 @@
 #include "backends/reference/machine/machine.h"
 
 bool wave_place(Wave *wave, uint64_t lane, uint64_t pointer, uint32_t size, Place *place) {
-    const Machine *const machine = wave->machine;
-    const uint64_t index = pointer >> 32;
-    const Region *const region =
-        &machine->regions.items[index < machine->regions.count ? index : 0];
+    const Region *const region = region_of(wave->machine, pointer);
     if ((uint64_t)(uint32_t)pointer + size > region->size) {
         wave_fault(wave, lanes_only(lane), REASON_OUT_OF_BOUNDS, true);
         return false;
@@ -35,6 +32,16 @@ static Lanes nominally_placed(const Wave *wave, const Column *pointers) {
     FOR_LANES (lane, pointers->inexact & wave->active)
         lanes |= lanes_if(!cause_is_poison(column_cause(pointers, lane)), lane);
     return lanes;
+}
+
+// An index into a runtime array is bounded only by the buffer, which the far end of its range may
+// lie beyond.
+static void check_furthest_places(Wave *wave, const Column *pointers, Lanes lanes, uint32_t size) {
+    FOR_LANES (lane, lanes) {
+        const uint64_t furthest = column_get(pointers, lane).high.integer;
+        if ((uint64_t)(uint32_t)furthest + size > region_of(wave->machine, furthest)->size)
+            wave_fault(wave, lanes_only(lane), REASON_OUT_OF_BOUNDS, false);
+    }
 }
 
 static Value read_lane(Wave *wave, uint64_t lane, uint64_t pointer, Scalar scalar) {
@@ -89,6 +96,7 @@ Column *wave_load_word(Wave *wave, const Column *pointers, uint32_t offset, Scal
         return words;
     const Lanes exact = wave_check_pointers(wave, pointers, false);
     const Lanes placed = exact | nominally_placed(wave, pointers);
+    check_furthest_places(wave, pointers, placed & ~exact, offset + scalar_size(scalar));
     FOR_LANES (lane, wave->active) {
         Value word = lanes_have(placed, lane)
                          ? read_lane(wave, lane, pointers->nominal.bits[lane] + offset, scalar)

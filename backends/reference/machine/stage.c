@@ -36,6 +36,21 @@ Column *wave_interpolated(const Wave *wave, const Column *exact) {
     return column;
 }
 
+// A denormal "input into a shader" may be flushed, and a fragment's inputs never need keep NaN,
+// infinity or the sign of zero.
+static Column *as_received(const Wave *wave, Column *exact) {
+    const EntryPoint *const entry = wave->program->entry;
+    FloatEnvironment environment = wave_move_rules(wave, exact->scalar)->environment;
+    if (!(entry->float_modes[exact->scalar - SCALAR_F16] & FLOAT_DENORM_PRESERVE))
+        environment.denormals = DENORMALS_MAY_FLUSH;
+    environment.evaluation = EVALUATE_AS_WRITTEN;
+    if (entry->stage == STAGE_FRAGMENT) {
+        environment.specials = SPECIALS_POISON;
+        environment.keeps_zero = false;
+    }
+    return reals_admit((Floats){wave->pool, float_rules(wave->pool, environment)}, exact);
+}
+
 static void load_input(Wave *wave, const Layout *layout, uint32_t offset, bool flat,
                        Column **cells) {
     const Type *const type = layout->type;
@@ -54,10 +69,10 @@ static void load_input(Wave *wave, const Layout *layout, uint32_t offset, bool f
     FOR_LANES (lane, wave->present)
         column->nominal.bits[lane] =
             scalar_load(type->scalar, data + record_of(wave, inputs, lane));
-    if (scalar_is_float(type->scalar))
+    if (scalar_is_float(type->scalar)) {
         column = words_to_reals(wave->pool, type->scalar, column);
-    if (scalar_is_float(type->scalar) && !flat)
-        column = wave_interpolated(wave, column);
+        column = flat ? as_received(wave, column) : wave_interpolated(wave, column);
+    }
     column_assign(wave->pool, cells, column);
 }
 

@@ -7,7 +7,8 @@
 
 enum { KEEPS_SPECIALS = 1, FLUSHES = 2, KEEPS_DENORMALS = 4, EVERY_MODE = 7 };
 
-// FPFastMathMode's bits from SPV_KHR_float_controls2, which is newer than the headers.
+// From SPV_KHR_float_controls2, which is newer than the headers.
+constexpr SpvCapability FLOAT_CONTROLS_2 = 6029;
 enum { FAST_CONTRACT = 0x10000, FAST_REASSOCIATE = 0x20000, FAST_TRANSFORM = 0x40000 };
 
 static uint32_t modes_that_bind(Op op) {
@@ -74,8 +75,7 @@ static void apply_fast_math(FloatEnvironment *environment, uint32_t mask, bool i
     environment->specials = (mask & specials) == specials      ? SPECIALS_POISON
                             : (mask & specials) || !is_defined ? SPECIALS_LOOSE
                                                                : SPECIALS_KEPT;
-    environment->keeps_zero =
-        environment->tracks_zero && is_defined && !(mask & SpvFPFastMathModeNSZMask);
+    environment->keeps_zero = is_defined && !(mask & SpvFPFastMathModeNSZMask);
     environment->evaluation = mask & freedoms ? EVALUATE_FREELY : EVALUATE_AS_WRITTEN;
 }
 
@@ -90,6 +90,21 @@ static Rounding rounding_of(const Module *module, Id result, uint32_t modes) {
                                           : ROUND_EITHER_WAY;
 }
 
+static bool tracks_zero(const Module *module, const EntryPoint *entry) {
+    const uint32_t modes = entry->float_modes[0] | entry->float_modes[1] | entry->float_modes[2];
+    return (modes & FLOAT_PRESERVE_SPECIALS) || module_has_capability(module, FLOAT_CONTROLS_2);
+}
+
+// The mode must be declared for the width of the operand as well as for that of the result.
+static bool preserves_specials(const Module *module, const EntryPoint *entry,
+                               const Instruction *instruction, Scalar scalar) {
+    uint32_t modes = entry->float_modes[scalar - SCALAR_F16];
+    if (instruction && instruction->op == OP_FConvert)
+        modes = entry->float_modes[module->ids[instruction->result].type->scalar - SCALAR_F16] &
+                entry->float_modes[module->ids[instruction->operands[0]].type->scalar - SCALAR_F16];
+    return modes & FLOAT_PRESERVE_SPECIALS;
+}
+
 FloatEnvironment float_environment(const Module *module, const EntryPoint *entry,
                                    const Instruction *instruction, Scalar scalar) {
     const Id result = instruction ? instruction->result : 0;
@@ -97,16 +112,18 @@ FloatEnvironment float_environment(const Module *module, const EntryPoint *entry
     const uint32_t modes = entry->float_modes[scalar - SCALAR_F16];
     const uint32_t bound =
         instruction ? modes_that_bind(instruction->op) : KEEPS_SPECIALS | KEEPS_DENORMALS;
-    const bool preserves = modes & FLOAT_PRESERVE_SPECIALS;
+    const bool preserves =
+        (bound & KEEPS_SPECIALS) && preserves_specials(module, entry, instruction, scalar);
     uint32_t fast_math = entry->fast_math[scalar - SCALAR_F16];
     FloatEnvironment environment = {
         .scalar = (uint8_t)scalar,
         .rounding = (uint8_t)rounding_of(module, result, modes),
-        .specials = preserves && (bound & KEEPS_SPECIALS) ? SPECIALS_KEPT : SPECIALS_POISON,
+        .specials = preserves ? SPECIALS_KEPT : SPECIALS_POISON,
         .evaluation = flags & ID_NO_CONTRACTION ? EVALUATE_AS_WRITTEN : EVALUATE_FREELY,
-        .relaxed = (flags & ID_RELAXED) && scalar == SCALAR_F32,
-        .keeps_zero = preserves && (bound & KEEPS_SPECIALS),
-        .tracks_zero = preserves || !(fast_math & SpvFPFastMathModeNSZMask),
+        .relaxed = instruction && (flags & ID_RELAXED) && scalar == SCALAR_F32 &&
+                   instruction->op != OP_QuantizeToF16,
+        .keeps_zero = preserves,
+        .tracks_zero = tracks_zero(module, entry),
     };
     if (!instruction || ((modes & FLOAT_DENORM_PRESERVE) && (bound & KEEPS_DENORMALS)))
         environment.denormals = DENORMALS_KEPT;
@@ -137,7 +154,7 @@ static void set_precision(FloatRules *rules) {
     if (environment->scalar == SCALAR_F64) {
         // Only single precision is promised. The bounds are doubles too, and need headroom.
         rules->epsilon = 0x1p-23;
-        rules->huge = 0x1p990;
+        rules->huge = 0x1p980;
     } else if (environment->relaxed) {
         rules->epsilon = 0x1p-10;
         rules->tiny = 0x1p-14;
@@ -160,7 +177,8 @@ static FloatRules make_rules(FloatEnvironment environment) {
         environment.evaluation == EVALUATE_AS_WRITTEN && rules.epsilon == rules.nominal_epsilon
             ? CAUSE_ENDS
             : 0;
-    rules.coarse = rules.half ? CAUSE_COARSE : 0;
+    rules.marks = (rules.half ? CAUSE_COARSE : 0) |
+                  (environment.evaluation == EVALUATE_FREELY ? CAUSE_FREE : 0);
     rules.rounded = (environment.relaxed ? RANGE(RELAXED) : RANGE(ROUNDING)) | CAUSE_OWN;
     rules.zero = environment.tracks_zero && !environment.keeps_zero ? CAUSE_EITHER_ZERO : 0;
     rules.reordered_zero = environment.tracks_zero ? CAUSE_EITHER_ZERO : 0;

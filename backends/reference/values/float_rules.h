@@ -43,9 +43,9 @@ struct FloatRules {
     Cause rounded;             // of a rounded result
     Cause zero;                // of a zero result
     Cause reordered_zero;      // and of one that another order of operations could give
-    Cause taint;               // the flags that a result gets from an inexact operand
+    Cause taint;               // CAUSE_REARRANGED if it may be combined with its operands
     Cause ends;                // CAUSE_ENDS if no extra precision may be kept
-    Cause coarse;              // and those that every inexact result has
+    Cause marks;               // the flags that every inexact result has
     Cause here;                // Pool.here, in the copy that a loop over lanes works with
     uint8_t operand_key;       // equal for rules that treat operands alike
     bool half;                 // the precision table's second column applies

@@ -34,7 +34,7 @@ VECTORISED static void mirror(const RealJob *job, Lanes inexact, Cause own) {
         const Real x = real_load(copy.operands[0], given, lane);
         const double centre = copy.operands[1]->nominal.real[lane];
         const double error = greater(centre - x.low, x.high - centre);
-        const Cause derived = (x.cause & ~(Cause)CAUSE_PASSING) | r->taint;
+        const Cause derived = cause_passed_on(r, x.cause);
         const Cause cause =
             lanes_have_each(inexact, lane) ? derived : own | (x.cause & CAUSE_STICKY);
         const bool is_range = (error > 0) & cause_is_bounded(x.cause);

@@ -30,7 +30,7 @@ INLINE Real tidy(const FloatRules *r, Real x) {
     const double high = greater(x.high, x.value);
     const Cause zero = (x.cause & ~(Cause)CAUSE_OWN) != 0 ? CAUSE_EITHER_ZERO : r->zero;
     const Cause point = low == 0 ? zero : 0;
-    const Cause range = cause_worsen(x.cause, r->rounded | r->here) | r->coarse;
+    const Cause range = cause_worsen(x.cause, r->rounded | r->here) | r->marks;
     const bool bounded = cause_is_bounded(x.cause);
     const Cause cause = low == high ? point : range;
     return (Real){x.value, bounded ? low : x.value, bounded ? high : x.value,
@@ -180,12 +180,17 @@ Column *reals_vet(Floats f, Column *column) {
         FloatRules rules = rules_here(f);
         rules.nominal_flush = 0; // an operand may be flushed, but never must be
         rules.zero = 0;
+        rules.marks &= ~(Cause)CAUSE_FREE;
         column_assign(f.pool, &column->view,
                       finish(f.pool, &rules, with_every_bound(f, column), RESULT_BOUNDED));
     }
     // The next user may put another view in its place, while this instruction still needs it.
     pool_hold(f.pool, column->view);
     return column->view;
+}
+
+Column *reals_admit(Floats f, Column *column) {
+    return reals_finish(f, with_every_bound(f, reals_settle(f.pool, column)), RESULT_BOUNDED);
 }
 
 Column *reals_round(Floats f, Column *column) {

@@ -38,9 +38,10 @@ INLINE double greater(double a, double b) {
     return a > b ? a : b;
 }
 
-// The distance between floats around x, for a type with this step at 1 and this least normal.
+// The distance between floats around x, for a type with this step at 1 and this least normal. It is
+// capped, far beyond any finite result, so that rounding an infinity by it does not overflow.
 INLINE double step_at(double x, double epsilon, double tiny) {
-    return lesser(greater(real_of(bits_of(x) & EXPONENT_BITS), tiny), 0x1p991) * epsilon;
+    return lesser(greater(real_of(bits_of(x) & EXPONENT_BITS), tiny), 0x1p980) * epsilon;
 }
 
 // To a multiple of the step. Adding a number whose last bit is worth one step does that.
@@ -136,11 +137,16 @@ INLINE Real real_load_sparse(const Column *column, const Bounds *bounds, Lanes i
     return (Real){x.value, has ? x.low : x.value, has ? x.high : x.value, has ? x.cause : 0};
 }
 
-// The same as real_load, but with the cause that a result gets from this operand.
+// The cause that a result gets from an operand.
+INLINE Cause cause_passed_on(const FloatRules *r, Cause cause) {
+    static_assert(CAUSE_FREE >> 1 == CAUSE_REARRANGED);
+    return (cause & ~(Cause)CAUSE_PASSING) | ((Cause)((uint64_t)cause >> 1) & r->taint);
+}
+
 INLINE Real real_operand(const FloatRules *r, const Column *column, const Bounds *bounds,
                          uint64_t lane) {
     Real x = real_load(column, bounds, lane);
-    x.cause = (x.cause & ~(Cause)CAUSE_PASSING) | (cause_is_point(x.cause) ? 0 : r->taint);
+    x.cause = cause_passed_on(r, x.cause);
     return x;
 }
 
@@ -190,6 +196,8 @@ Column *reals_apply(Floats f, RealKernel *kernel, ResultKind kind, Column *a, Co
 // An operand as an instruction may see it: settled, perhaps flushed or truncated, and poison if it
 // is a NaN or an infinity that need not be kept. Its bounds are valid in every lane.
 Column *reals_vet(Floats f, Column *column);
+// The same, but as a result, which also loses the sign of a zero unless the rules keep it.
+Column *reals_admit(Floats f, Column *column);
 // Rounds a new column's nominal values and bounds, which are valid in every lane, to a result.
 Column *reals_finish(Floats f, Column *column, ResultKind kind);
 // A value of any float type, correctly rounded to this one.

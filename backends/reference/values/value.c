@@ -40,7 +40,7 @@ Value value_either(Scalar scalar, Value first, Value second, Reason reason, Caus
     const Cause loose = CAUSE(ALLOWED_LOOSE, reason) | here | (joined & CAUSE_STICKY);
     const Cause range = CAUSE(ALLOWED_RANGE, reason) | here | (joined & CAUSE_STICKY);
     if (!cause_is_bounded(joined)) {
-        const bool only_maybe = cause_is_poison(first.cause) != cause_is_poison(second.cause);
+        const bool only_maybe = cause_is_undefined(first.cause) != cause_is_undefined(second.cause);
         return value_of_bits(first.nominal.integer, only_maybe ? loose : joined);
     }
     if (first.low.integer == second.low.integer && first.high.integer == second.high.integer &&

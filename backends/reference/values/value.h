@@ -10,14 +10,16 @@
 typedef int64_t Cause;
 
 enum {
-    CAUSE_REARRANGED = 1 << 0,  // becomes ALLOW_REARRANGED
-    CAUSE_COARSE = 1 << 1,      // some of it was computed in 16 bits
-    CAUSE_EITHER_ZERO = 1 << 2, // of a float that is otherwise exact
-    CAUSE_STICKY = (1 << 3) - 1,
-    CAUSE_OWN = 1 << 3, // the range is one instruction's own bound, so it counts as checked
+    CAUSE_REARRANGED = 1 << 0, // becomes ALLOW_REARRANGED
+    // An operation without NoContraction made it inexact, so another may be combined with that.
+    CAUSE_FREE = 1 << 1,
+    CAUSE_COARSE = 1 << 2,      // some of it was computed in 16 bits
+    CAUSE_EITHER_ZERO = 1 << 3, // of a float that is otherwise exact
+    CAUSE_STICKY = (1 << 4) - 1,
+    CAUSE_OWN = 1 << 4, // the range is one instruction's own bound, so it counts as checked
     // A float is one end of its range or the other, as the rounding of one NoContraction operation
     // went. So (1 + 2^30) - 2^30 is 0 or 128, and never 1.
-    CAUSE_ENDS = 1 << 4,
+    CAUSE_ENDS = 1 << 5,
     CAUSE_PASSING = CAUSE_OWN | CAUSE_ENDS, // what is computed from a value has neither
     // An integer may be the bits of inexact floats, or several inexact fields. Then the Scalar of
     // its fields is kept here, and `low` and `high` hold the bounds of each field in its place.
@@ -57,6 +59,11 @@ INLINE bool cause_is_bounded(Cause cause) {
 
 INLINE bool cause_is_poison(Cause cause) {
     return cause >= POISON(NONE);
+}
+
+// Poison, or made from an OpUndef: to branch on either is undefined behaviour.
+INLINE bool cause_is_undefined(Cause cause) {
+    return cause_is_poison(cause) || cause_reason(cause) == REASON_UNDEF;
 }
 
 // SCALAR_BOOL for a plain integer.
