@@ -4,6 +4,7 @@
 #include "backends/reference/reference.h"
 #include "core/system.h"
 #include "corpus/generate.h"
+#include "tests/bench/bench_generator/forms.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,6 +24,9 @@ typedef struct {
     OpSet ops;
     OpSet feeders[OP_COUNT]; // the operations whose results each has been given
     uint64_t pairs, computing;
+    uint64_t computed_floats; // outputs of float arithmetic on run-time inputs
+    Sightings silent;         // cases that write nothing
+    Forms *forms;
 } Survey;
 
 static double cpu_seconds(void) {
@@ -52,7 +56,42 @@ static void add_pairs(Survey *survey, const Module *module, const Instruction *i
     }
 }
 
-static void add_case(Survey *survey, const Case *test_case, const Prediction *prediction) {
+// Whether each id is known only at run time, and whether float arithmetic on such a value made it.
+// What a variable holds counts as the highest of all that is stored to it.
+typedef enum { SOURCE_CONSTANT, SOURCE_RUN_TIME, SOURCE_FLOAT_ARITHMETIC } Source;
+
+static Id variable_of(const Module *module, Id pointer) {
+    while (module->ids[pointer].definition->op == OP_AccessChain ||
+           module->ids[pointer].definition->op == OP_InBoundsAccessChain)
+        pointer = module->ids[pointer].definition->operands[0];
+    return pointer;
+}
+
+static uint8_t *find_sources(Arena *arena, const Module *module) {
+    uint8_t *const sources = NEW_ARRAY(arena, uint8_t, module->bound);
+    for (uint32_t i = 0; i < module->variables.count; i++)
+        sources[module->variables.items[i].id] =
+            module->variables.items[i].kind != VARIABLE_PRIVATE;
+    for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
+        const Instruction *const instruction = &module->instructions[i];
+        const Family family = operations[instruction->op].family;
+        if (instruction->op == OP_Store) {
+            uint8_t *const held = &sources[variable_of(module, instruction->operands[0])];
+            *held = MAX(*held, sources[instruction->operands[1]]);
+        }
+        uint8_t source =
+            instruction->op == OP_FunctionParameter || instruction->op == OP_FunctionCall;
+        for (uint32_t j = 0; j < instruction->operand_count; j++)
+            if (instruction_operand_is_id(module, instruction, j))
+                source = MAX(source, sources[instruction->operands[j]]);
+        const bool is_float = family >= FAMILY_FLOAT && family <= FAMILY_DERIVATIVE;
+        sources[instruction->result] = source && is_float ? SOURCE_FLOAT_ARITHMETIC : source;
+    }
+    return sources;
+}
+
+static void add_case(Survey *survey, Arena *arena, const Case *test_case,
+                     const Prediction *prediction) {
     const Shader *shader = &test_case->shaders.items[0];
     const Module *module = shader->module;
     survey->cases++;
@@ -71,18 +110,28 @@ static void add_case(Survey *survey, const Case *test_case, const Prediction *pr
         see(&survey->faults[prediction->faults.items[0].reason], test_case->seed);
         return;
     }
+    const uint8_t *const sources = find_sources(arena, module);
+    const uint64_t written_before = survey->scalars[0] + survey->scalars[1];
     for (uint32_t i = 0; i < test_case->resources.count; i++)
         for (uint32_t j = 0; j < prediction->cells[i].count; j++) {
+            const uint32_t store = prediction->cells[i].items[j].store;
+            if (store == NONE) // the mark of a kept fragment
+                continue;
             const Allowed *allowed = &prediction->cells[i].items[j].allowed;
             const bool is_float = scalar_is_float(allowed->scalar);
             const Op op =
                 allowed->origin == NONE ? OP_UNKNOWN : module->instructions[allowed->origin].op;
             survey->scalars[is_float]++;
+            survey->computed_floats +=
+                is_float && module->instructions[store].op == OP_Store &&
+                sources[module->instructions[store].operands[1]] == SOURCE_FLOAT_ARITHMETIC;
             if (allowed_is_checked(allowed))
                 survey->checked[is_float]++;
             else
                 see(&survey->unchecked[op][allowed->reason], test_case->seed);
         }
+    if (survey->scalars[0] + survey->scalars[1] == written_before)
+        see(&survey->silent, test_case->seed);
 }
 
 static double percent(uint64_t part, uint64_t whole) {
@@ -104,6 +153,12 @@ static void print_survey(const Survey *survey) {
            scalars / cases, percent(survey->scalars[1], scalars),
            percent(survey->checked[0] + survey->checked[1], scalars),
            percent(survey->checked[1], survey->scalars[1]));
+    printf("float arithmetic on run-time inputs: %.1f%% of output scalars\n",
+           percent(survey->computed_floats, scalars));
+    if (survey->silent.count)
+        printf("nothing written: %" PRIu64 " cases, as seed %" PRIu64 "\n", survey->silent.count,
+               survey->silent.seed);
+    forms_print(survey->forms);
     for (Reason reason = 0; reason < REASON_COUNT; reason++)
         if (survey->faults[reason].count)
             printf("undefined at the first draw: %.2f%% of cases, as seed %" PRIu64 ": %s\n",
@@ -137,7 +192,9 @@ static bool survey_seed(Arena *arena, Survey *survey, uint64_t seed, const Gener
         return false;
     survey->generating += generated - start;
     survey->predicting += cpu_seconds() - generated;
-    add_case(survey, &test_case, &prediction);
+    add_case(survey, arena, &test_case, &prediction);
+    if (!prediction.faults.count)
+        forms_add(survey->forms, arena, &(Prepared){test_case, prediction}, &options->profile);
     return true;
 }
 
@@ -150,7 +207,9 @@ int main(int count, char **arguments) {
                    seeds = strtoull(arguments[2], nullptr, 10);
     const GenerateOptions options = {.profile = profile_full(), .glsl = count > 3};
     static Survey survey = {.least = UINT64_MAX};
-    Arena *arena = arena_create();
+    Arena *const lasting = arena_create();
+    Arena *const arena = arena_create();
+    survey.forms = forms_create(lasting);
     for (uint64_t seed = first; seed < first + seeds; seed++) {
         Error error;
         arena_reset(arena);
@@ -159,5 +218,6 @@ int main(int count, char **arguments) {
     }
     arena_destroy(arena);
     print_survey(&survey);
+    arena_destroy(lasting);
     return survey.cases == seeds ? 0 : 1;
 }
