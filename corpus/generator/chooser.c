@@ -43,7 +43,7 @@ uint32_t choose_weighted(Chooser *chooser, const uint8_t *weights, uint32_t coun
     uint32_t total = 0;
     for (uint32_t i = 0; i < count; i++)
         total += weights[i];
-    uint32_t point = choose_byte(chooser) * total >> 8;
+    uint32_t point = choose(chooser, total);
     uint32_t index = 0;
     while (index + 1 < count && point >= weights[index])
         point -= weights[index++];

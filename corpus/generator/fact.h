@@ -6,6 +6,9 @@
 #include "core/operation.h"
 #include "corpus/generator/shape.h"
 
+// When a value is known, and whether lanes agree on it.
+typedef enum { LEVEL_LITERAL, LEVEL_SPECIALISED, LEVEL_UNIFORM, LEVEL_VARYING } Level;
+
 typedef enum {
     GRADE_EXACT,  // one result in any order of evaluation, so it may decide a branch or an index
     GRADE_FINE,   // a few ULP wide: fit for more arithmetic

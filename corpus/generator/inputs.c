@@ -192,6 +192,12 @@ static void draw_coverage(Drawing *drawing, uint8_t *records, uint32_t stride) {
         scalar_store(SCALAR_U32, records + i * stride + RECORD_COVERED, covered >> i & 1);
 }
 
+static uint32_t leaf_in_record(const Symbol *input, uint32_t leaf) {
+    const uint32_t each = input->shape->leaf_count / shape_location_count(input->shape);
+    return RECORD_LOCATIONS + (input->position + leaf / each) * RECORD_LOCATION_BYTES +
+           input->offset + leaf % each * MAX(scalar_size(input->shape->scalar), 4);
+}
+
 static Resource draw_stage_inputs(Drawing *drawing, uint32_t stride) {
     const Program *program = drawing->program;
     const bool by_quad = program->stage == STAGE_FRAGMENT;
@@ -200,12 +206,13 @@ static Resource draw_stage_inputs(Drawing *drawing, uint32_t stride) {
         draw_coverage(drawing, data + lane * stride, stride);
     for (uint32_t i = 0; i < program->globals.count; i++) {
         const Symbol *symbol = program->globals.items[i];
-        const uint32_t offset = RECORD_LOCATIONS + symbol->position * RECORD_LOCATION_BYTES;
-        if (symbol->home != HOME_INPUT || symbol->builtin != SpvBuiltInMax)
+        if (symbol->home != HOME_INPUT || symbol->builtin)
             continue;
         // The record ends with the last input that the shader reads.
-        for (uint32_t j = 0; j < symbol->shape->count && offset + 4 * j < stride; j++) {
-            const Source source = source_for(symbol->shape->scalar, &symbol->fact, offset + 4 * j);
+        for (uint32_t j = 0; j < symbol->shape->leaf_count && leaf_in_record(symbol, j) < stride;
+             j++) {
+            const Source source =
+                source_for(symbol->shape->scalar, &symbol->fact, leaf_in_record(symbol, j));
             for (uint32_t lane = 0; lane < program->lane_count; lane += by_quad ? 4 : 1)
                 if (by_quad)
                     draw_quad(drawing, &source, symbol->interpolation == INTERPOLATE_FLAT,
@@ -221,35 +228,89 @@ static Resource draw_stage_inputs(Drawing *drawing, uint32_t stride) {
                       .lane_stride = stride};
 }
 
-static uint64_t draw_channel(Drawing *drawing, const Format *format, const Fact *fact) {
-    const uint32_t width = format->bits[0];
+static uint64_t draw_channel(Drawing *drawing, const Format *format, const Source *source) {
     if (format->depth) // a multiple of 1/16
-        return (uint64_t)random_below(drawing->random, 16) << (width - 4);
-    if (format->numeric != NUMERIC_SFLOAT)
-        return random_next(drawing->random);
-    const Source source = source_for(scalar_float(width), fact, 0);
-    return draw(drawing, &source);
+        return (uint64_t)random_below(drawing->random, 16) << (format->bits[0] - 4);
+    if (format->numeric == NUMERIC_UFLOAT) // each channel is from 1/8 to 2
+        return (random_next(drawing->random) & 0x1fc7f8ff) | 0x60180300;
+    return format->numeric == NUMERIC_SFLOAT ? draw(drawing, source) : random_next(drawing->random);
 }
 
-static Binding draw_image(Drawing *drawing, const Symbol *symbol, Case *test_case) {
-    const Texture *texture = symbol->texture;
-    const Format *format = format_find(texture->image.format);
-    const size_t size = image_level_offset(&texture->image, texture->image.levels);
-    const Scalar channel = scalar_integer(format->bits[0], false);
+static Resource draw_image(Drawing *drawing, const Symbol *symbol) {
+    const Image *image = &symbol->texture->image;
+    const Format *format = format_find(image->format);
+    const size_t size = image_level_offset(image, image->levels);
+    const bool is_packed = format->bits[0] % 8;
+    const Scalar word = scalar_integer(is_packed ? 32 : format->bits[0], false);
+    const Source source = source_for(format->bits[0] == 16 ? SCALAR_F16 : SCALAR_F32,
+                                     &(Fact){.low = -8, .high = 8, .step = -2}, 0);
     uint8_t *data = arena_alloc(drawing->arena, size);
-    for (size_t offset = 0; offset < size; offset += scalar_size(channel))
-        scalar_store(channel, data + offset, draw_channel(drawing, format, &symbol->fact));
-    const char *name = arena_printf(drawing->arena, "0:%u", symbol->position);
-    Binding binding = {.binding = symbol->position, .sampler = NONE};
-    binding.resource = case_add_resource(
-        drawing->arena, test_case,
-        (Resource){
-            .kind = RESOURCE_IMAGE, .name = name, .data = {data, size}, .image = texture->image});
+    for (size_t offset = 0; offset < size; offset += scalar_size(word))
+        scalar_store(word, data + offset, draw_channel(drawing, format, &source));
+    return (Resource){.kind = RESOURCE_IMAGE,
+                      .name = arena_printf(drawing->arena, "0:%u", symbol->position),
+                      .data = {data, size},
+                      .image = *image};
+}
+
+static void bind_texture(Drawing *drawing, const Symbol *symbol, Case *test_case, Step *step) {
+    Arena *arena = drawing->arena;
+    const Texture *texture = symbol->texture;
+    const uint32_t sampler_binding = symbol->position + texture->is_apart;
+    uint32_t sampler = NONE;
     if (texture_has_sampler(texture))
-        binding.sampler = case_add_resource(
-            drawing->arena, test_case,
-            (Resource){.kind = RESOURCE_SAMPLER, .name = name, .sampler = texture->sampler});
-    return binding;
+        sampler = case_add_resource(arena, test_case,
+                                    (Resource){.kind = RESOURCE_SAMPLER,
+                                               .name = arena_printf(arena, "0:%u", sampler_binding),
+                                               .sampler = texture->sampler});
+    if (texture->is_apart)
+        LIST_PUSH(arena, &step->bindings,
+                  (Binding){.binding = sampler_binding, .resource = NONE, .sampler = sampler});
+    for (uint32_t i = 0; i < texture->descriptors; i++) {
+        Resource image = draw_image(drawing, symbol);
+        if (texture->descriptors > 1)
+            image.name = arena_printf(arena, "%s[%u]", image.name, i);
+        LIST_PUSH(arena, &step->bindings,
+                  (Binding){.binding = symbol->position,
+                            .element = i,
+                            .resource = case_add_resource(arena, test_case, image),
+                            .sampler = texture->is_apart ? NONE : sampler});
+    }
+}
+
+static void bind_buffer(Drawing *drawing, const Buffer *buffer, Case *test_case, Step *step) {
+    Arena *arena = drawing->arena;
+    Resource drawn = draw_buffer(drawing, buffer);
+    const char *name = drawn.name;
+    if (buffer->reach == REACH_BY_ADDRESS)
+        drawn.name = buffer_name(buffer);
+    uint32_t resource = case_add_resource(arena, test_case, drawn);
+    if (buffer->role == BUFFER_PUSH_CONSTANTS) {
+        step->push_constants = resource;
+        return;
+    }
+    if (buffer->reach == REACH_BY_ADDRESS) {
+        const uint64_t address = device_address(resource, 0);
+        Resource holder = {.kind = RESOURCE_BUFFER,
+                           .name = name,
+                           .data = {arena_copy(arena, &address, sizeof address), sizeof address}};
+        LIST_PUSH(arena, &holder.addresses, 0);
+        resource = case_add_resource(arena, test_case, holder);
+    }
+    if (buffer->reach == REACH_IN_ARRAY) { // the first has other values, so that a mix-up shows
+        drawn = draw_buffer(drawing, buffer);
+        drawn.name = arena_printf(arena, "%s[0]", name);
+        test_case->resources.items[resource].name = arena_printf(arena, "%s[1]", name);
+        LIST_PUSH(arena, &step->bindings,
+                  (Binding){.binding = buffer->role,
+                            .resource = case_add_resource(arena, test_case, drawn),
+                            .sampler = NONE});
+    }
+    LIST_PUSH(arena, &step->bindings,
+              (Binding){.binding = buffer->role,
+                        .element = buffer->reach == REACH_IN_ARRAY,
+                        .resource = resource,
+                        .sampler = NONE});
 }
 
 Specialisations program_draw_specialisations(Arena *arena, const Program *program, Random *random) {
@@ -271,25 +332,17 @@ void program_draw_inputs(Arena *arena, const Program *program, Random *random, C
     Step step = step_run(0);
     memcpy(step.extent, program->extent, sizeof step.extent);
     step.depth = 0.5F;
-    if (entry_point_builtin(entry, SpvBuiltInInstanceIndex))
+    if (entry_point_builtin(entry, SpvBuiltInInstanceIndex) ||
+        entry_point_builtin(entry, SpvBuiltInBaseInstance))
         step.instance_index = random_below(random, 4);
     if (entry_point_builtin(entry, SpvBuiltInViewIndex))
         step.view_index = random_below(random, 4);
-    for (BufferRole role = 0; role < BUFFER_COUNT; role++) {
-        if (!program->buffers[role].members.count)
-            continue;
-        const uint32_t resource =
-            case_add_resource(arena, test_case, draw_buffer(&drawing, &program->buffers[role]));
-        if (role == BUFFER_PUSH_CONSTANTS)
-            step.push_constants = resource;
-        else
-            LIST_PUSH(arena, &step.bindings,
-                      (Binding){.binding = role, .resource = resource, .sampler = NONE});
-    }
+    for (BufferRole role = 0; role < BUFFER_COUNT; role++)
+        if (program->buffers[role].members.count)
+            bind_buffer(&drawing, &program->buffers[role], test_case, &step);
     for (uint32_t i = 0; i < program->globals.count; i++)
         if (program->globals.items[i]->texture)
-            LIST_PUSH(arena, &step.bindings,
-                      draw_image(&drawing, program->globals.items[i], test_case));
+            bind_texture(&drawing, program->globals.items[i], test_case, &step);
     if (entry->input_record_size)
         step.inputs = case_add_resource(arena, test_case,
                                         draw_stage_inputs(&drawing, entry->input_record_size));

@@ -47,6 +47,11 @@ static inline const Shape *shape_innermost(const Shape *shape) {
     return shape;
 }
 
+// Of a stage's input or output, whose vectors each fit one location.
+static inline uint32_t shape_location_count(const Shape *shape) {
+    return shape_is_plain(shape) ? 1 : shape->count;
+}
+
 typedef enum { RULE_STD430, RULE_STD140, RULE_SCALAR } LayoutRule;
 
 typedef struct {

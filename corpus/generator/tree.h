@@ -4,6 +4,7 @@
 
 #include "core/case.h"
 #include "core/profile.h"
+#include "corpus/generator/builtin.h"
 #include "corpus/generator/fact.h"
 
 typedef struct Node Node;
@@ -12,9 +13,6 @@ typedef struct Statement Statement;
 typedef struct Symbol Symbol;
 typedef LIST(Symbol *) Symbols;
 typedef LIST(const Statement *) Statements;
-
-// When a value is known, and whether lanes agree on it.
-typedef enum { LEVEL_LITERAL, LEVEL_SPECIALISED, LEVEL_UNIFORM, LEVEL_VARYING } Level;
 
 typedef enum {
     BUFFER_RESULTS,     // a record for each lane
@@ -32,6 +30,12 @@ typedef enum {
     MEMORY_VOLATILE = 1 << 3,
 } MemoryQualifier;
 
+typedef enum {
+    REACH_DIRECT,
+    REACH_IN_ARRAY,   // as the second of two descriptors
+    REACH_BY_ADDRESS, // its binding holds only its device address
+} Reach;
+
 // A block, which is declared only if it has members. Its binding is its role.
 typedef struct {
     BufferRole role;
@@ -39,6 +43,7 @@ typedef struct {
     Packing packing;
     uint32_t size, alignment; // of the members
     bool is_uniform_block;
+    Reach reach;
     uint32_t qualifiers; // MemoryQualifier
 } Buffer;
 
@@ -67,17 +72,34 @@ typedef enum {
     HOME_IMAGE,
 } Home;
 
-typedef enum { USE_FETCH, USE_SAMPLE, USE_FILTER, USE_COMPARE, USE_STORAGE } TextureUse;
+typedef enum {
+    USE_FETCH,
+    USE_SAMPLE,
+    USE_FILTER,
+    USE_COMPARE,
+    USE_STORAGE,
+    USE_ATTACHMENT
+} TextureUse;
 
 typedef struct {
     TextureUse use;
     Image image;
     Sampler sampler;
-    bool arrayed, is_written;
+    bool arrayed, is_read, is_written;
+    bool is_apart;        // its sampler has the next binding to itself
+    uint32_t descriptors; // more than one make an array
 } Texture;
 
 static inline bool texture_has_sampler(const Texture *texture) {
-    return texture->use != USE_STORAGE && texture->image.dim != SpvDimBuffer;
+    return texture->use < USE_STORAGE && texture->image.dim != SpvDimBuffer;
+}
+
+// Of its coordinates, less the layer.
+static inline uint32_t texture_axis_count(const Texture *texture) {
+    const SpvDim dim = texture->image.dim;
+    return dim == SpvDim1D || dim == SpvDimBuffer ? 1
+           : dim == SpvDim3D || dim == SpvDimCube ? 3
+                                                  : 2;
 }
 
 typedef enum { PASS_IN, PASS_OUT, PASS_IN_OUT } Passing;
@@ -95,14 +117,15 @@ struct Symbol {
     uint32_t index; // among all of the program's symbols
     bool is_mutable, relaxed, precise;
     bool indexed;        // by a run-time value, so it is best kept in memory
+    bool is_pointed_at;  // an array whose elements have variable pointers
     bool outlives_loop;  // it counts a loop, and is read after it
     uint32_t main_reads; // how often main names it
     Passing passing;
     const Buffer *buffer;
     uint32_t position;      // its member of the buffer, location, SpecId or binding
-    uint32_t offset;        // in the buffer
+    uint32_t offset;        // in the buffer or the location; an attachment's index
     const Texture *texture; // of an image, whose shape is that of a texel
-    SpvBuiltIn builtin;
+    const Builtin *builtin; // or null
     Interpolation interpolation;
     const Node *initialiser; // a constant, for a private variable or a specialisation constant
 
@@ -120,7 +143,7 @@ struct Symbol {
 
 typedef enum {
     NODE_CONSTANT, // a scalar
-    NODE_SYMBOL,
+    NODE_SYMBOL,   // an array of descriptors has its index as an operand
     NODE_OPERATION,
     NODE_CONSTRUCT, // one scalar fills a whole vector
     NODE_ELEMENT,   // a composite, and an index that is constant for a struct
@@ -128,6 +151,7 @@ typedef enum {
     NODE_TERNARY,   // evaluates one side alone
     NODE_AND,       // likewise short-circuits
     NODE_OR,
+    NODE_PLACE_CHOICE, // a ternary of two elements of one array, by a variable pointer
     NODE_CALL,
     NODE_ASSIGN, // a place, and its new value
 } NodeKind;
@@ -164,7 +188,7 @@ struct Node {
         const Routine *routine;
         uint8_t components[4];
         bool yields_old;  // an assignment such as x++
-        uint32_t literal; // the group operation, or the mask of image operands
+        uint32_t literal; // the group operation, rounding mode, or mask of image operands
     };
 };
 
@@ -174,7 +198,7 @@ typedef enum {
     STATEMENT_SPLIT, // `value` is an operation with two results, which go to `places`
     STATEMENT_IF,
     STATEMENT_SWITCH,
-    STATEMENT_LOOP, // `value` is its condition, and `other` steps its counter, `symbol`
+    STATEMENT_LOOP, // `value` is its condition or null; `other` steps its counter, `symbol`
     STATEMENT_BREAK,
     STATEMENT_CONTINUE,
     STATEMENT_RETURN,
@@ -220,6 +244,7 @@ typedef struct {
     uint32_t version;
     bool is_glsl; // it keeps to what GLSL can say
     bool es;      // and to what ESSL has
+    bool has_variable_pointers;
     uint32_t local_size[3], extent[3], lane_count;
     uint8_t float_modes[3];
     uint32_t computed_scalars; // 1 << Scalar; other narrow types are only stored and converted
@@ -244,9 +269,14 @@ static inline bool statements_end_in_jump(const Statements *statements) {
 
 // The variable that a place, or a part of a variable, is in; null for any other node.
 static inline Symbol *node_root(const Node *node) {
-    while (node->kind == NODE_ELEMENT || (node->kind == NODE_SWIZZLE && node->count == 1))
-        node = node->operands[0];
+    while (node->kind == NODE_ELEMENT || (node->kind == NODE_SWIZZLE && node->count == 1) ||
+           node->kind == NODE_PLACE_CHOICE)
+        node = node->operands[node->kind == NODE_PLACE_CHOICE];
     return node->kind == NODE_SYMBOL ? node->symbol : nullptr;
+}
+
+static inline bool symbol_is_builtin(const Symbol *symbol, SpvBuiltIn builtin) {
+    return symbol->builtin && symbol->builtin->spirv == builtin;
 }
 
 // Whether other lanes may write to other parts of the same variable.

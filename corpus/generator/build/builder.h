@@ -42,6 +42,9 @@ typedef enum {
     HABIT_WORKGROUP,
     HABIT_SUBGROUPS,
     HABIT_IMAGES,
+    HABIT_SPECIMENS, // single operations, each as likely as any other, straight to an output
+    HABIT_POINTERS,
+    HABIT_TANGLES, // control flow of every kind, deeply nested, around small expressions
     HABIT_COUNT
 } Habit;
 
@@ -54,6 +57,8 @@ typedef struct {
     uint16_t ops[MAX_MENU];
     uint32_t count[GRADE_COUNT]; // of those that can give each grade
 } Menu;
+
+typedef enum { MENU_FLOAT, MENU_INTEGER, MENU_BOOL, MENU_COUNT } MenuKind;
 
 typedef struct {
     Statement *statement;
@@ -94,13 +99,16 @@ typedef struct {
     Scalar floats[8], integers[8]; // palettes, with repeats
     uint32_t stored_scalars;       // 1 << Scalar, for those that buffers may hold
     uint32_t float_percent, depth_limit;
-    Menu float_menu, integer_menu, bool_menu;
+    Menu menus[MENU_COUNT], whole_menus[MENU_COUNT];
+    double last_constant; // which the next may echo
     LIST(const Shape *) aggregates;
 
     Symbols inputs, privates, stage_outputs;
+    Symbol *coins;  // an input whose bits decide branches
     Symbol *digest; // takes results where there is no buffer to store them in
     bool has_results_buffer, has_sure_result;
-    uint32_t input_locations, specialisation_count, image_count, workgroup_bytes;
+    uint32_t input_locations, output_locations, specialisation_count, image_count, attachment_count,
+        workgroup_bytes;
 
     uint32_t size, size_goal; // in instructions
     uint32_t work;            // instructions that a lane runs
@@ -108,6 +116,7 @@ typedef struct {
     uint32_t nesting;  // of expressions
     Level level_limit; // of the leaves of the expression that is being built
     bool relaxed, precise;
+    bool is_bare; // leaves are inputs that need no guard, so that their edge values arrive
 } Builder;
 
 #define NODES(...)                                                                                 \
@@ -166,6 +175,7 @@ Scalar gen_integer_scalar(Builder *builder);
 Scalar gen_word_scalar(Builder *builder); // a 32-bit integer
 uint32_t gen_component_count(Builder *builder);
 const Shape *gen_plain_shape(Builder *builder);
+const Shape *gen_matrix_shape(Builder *builder);
 const Shape *gen_shape(Builder *builder);
 const Shape *gen_aggregate_shape(Builder *builder); // null if the program has none
 
@@ -190,6 +200,7 @@ const Node *make_conversion(Builder *builder, const Node *value, Scalar to);
 Node *make_ternary(Builder *builder, const Node *condition, const Node *first, const Node *second);
 Node *make_assignment(Builder *builder, const Node *place, const Node *value);
 Statement *add_statement(Builder *builder, StatementKind kind, const Node *value);
+void add_store(Builder *builder, const Node *place, const Node *value);
 
 // guards.c: the value itself if it is as wanted; otherwise something made from it that is.
 const Node *gen_fitted(Builder *builder, const Node *value, const Fact *want);
@@ -218,18 +229,24 @@ const Node *gen_resized(Builder *builder, const Node *value, uint32_t count);
 // interface.c: what goes in.
 void gen_buffers(Builder *builder);
 Symbol *buffer_add_member(Builder *builder, BufferRole role, const Shape *shape);
-Symbol *builtin_symbol(Builder *builder, SpvBuiltIn builtin);
+
 const Node *gen_input(Builder *builder, const Shape *shape, const Fact *want);
 const Node *gen_lane_input(Builder *builder, const Shape *shape, Fact fact);
-const Node *gen_stage_input(Builder *builder, const Shape *shape, Fact fact,
-                            Interpolation interpolation); // null if there is no room
+
 Scalar gen_storage_only_scalar(Builder *builder, Scalar like);
+// stage.c: built-ins, and what passes between stages.
+const Node *make_builtin(Builder *builder, SpvBuiltIn builtin);
 const Node *make_lane_index(Builder *builder);
+const Node *gen_builtin_read(Builder *builder, const Shape *shape); // null if none suits
+// Null if there is no room, or no input can have that shape.
+const Node *gen_stage_input(Builder *builder, const Shape *shape, Fact fact,
+                            Interpolation interpolation);
+void gen_stage_outputs(Builder *builder);
+void gen_stage_output_writes(Builder *builder);
 
 // results.c
 void gen_result(Builder *builder, const Node *value);
-void gen_stage_outputs(Builder *builder);
-void gen_stage_output_writes(Builder *builder);
+void gen_sure_result(Builder *builder); // unless every lane has stored something by now
 
 // expressions.c
 const Node *gen_expression(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
@@ -239,7 +256,9 @@ const Node *gen_in_range(Builder *builder, const Shape *shape, double low, doubl
 // Where the order of evaluation is defined, so that it may have side effects.
 const Node *gen_sequenced(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
 const Node *gen_leaf(Builder *builder, const Shape *shape, const Fact *want);
-const Node *gen_condition(Builder *builder);
+// With no leaf that is known later than `level`.
+const Node *gen_at_level(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth,
+                         Level level);
 uint32_t gen_depth(Builder *builder);
 
 // These make one kind of expression, of the wanted grade but of any range; or else give null.
@@ -251,12 +270,24 @@ const Node *gen_application(Builder *builder, Op op, const Shape *shape, const F
 const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
 const Node *gen_tamed(Builder *builder, Op op, const Shape *shape, const Fact *want,
                       const Node *const *operands, uint32_t count);
+const Node *gen_any_application(Builder *builder, const Shape *shape, const Fact *want,
+                                const Node *first);
 // A value or one of its own operands, if that has the shape: what identities are made of.
 const Node *gen_relative(Builder *builder, const Node *value, const Shape *shape);
 // conditions.c
 const Node *gen_comparison(Builder *builder, Op op, const Shape *shape, const Shape *left,
                            const Shape *right, uint32_t depth);
 const Node *gen_guarded(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
+const Node *gen_related_select(Builder *builder, const Shape *shape, const Fact *want,
+                               uint32_t depth);
+const Node *gen_related_comparisons(Builder *builder, const Shape *shape, uint32_t depth);
+// True in one lane of 2^bits, whatever other conditions the lanes have met.
+const Node *gen_lottery(Builder *builder, uint32_t bits);
+const Node *gen_condition(Builder *builder);
+// specimens.c
+void gen_specimens(Builder *builder);
+// dot_products.c
+const Node *gen_integer_dot(Builder *builder, const Shape *shape, uint32_t depth);
 // idioms.c
 const Node *gen_idiom(Builder *builder, const Shape *shape, const Fact *want);
 // composites.c
@@ -282,6 +313,8 @@ void gen_block(Builder *builder, Statements *block, bool jumps);
 void gen_results_of_unread(Builder *builder, uint32_t first);
 void gen_variable(Builder *builder);
 const Node *gen_assignment(Builder *builder, Symbol *symbol, bool is_operand, uint32_t depth);
+// Writes the value, with whatever guard the place needs.
+void gen_fitted_store(Builder *builder, const Node *place, const Node *value);
 // control.c
 void gen_something_to_write(Builder *builder);
 bool gen_wish_to_jump(Builder *builder, uint32_t percent);
@@ -295,12 +328,20 @@ void gen_switch(Builder *builder);
 void gen_loop(Builder *builder);
 // fragment.c
 void gen_derivative(Builder *builder);
+void gen_interpolation(Builder *builder);
 void gen_kill(Builder *builder);
 // memory.c
 void gen_buffer_variable(Builder *builder);
+void gen_pointer_use(Builder *builder);
+void gen_array_length(Builder *builder);
+// Any kind of update, or if it is contended one whose total is the same in any order.
+const Node *gen_atomic_on(Builder *builder, const Node *place, bool contended);
 void gen_atomic(Builder *builder);
 void gen_exchange(Builder *builder);
 // subgroups.c
 void gen_subgroup_operation(Builder *builder);
+// textures.c
+Symbol *gen_texture(Builder *builder); // null if there is no room
+const Node *gen_handle(Builder *builder, Symbol *image);
 // images.c
 void gen_image_use(Builder *builder);

@@ -58,16 +58,17 @@ const Node *gen_extraction(Builder *builder, const Shape *shape, const Fact *wan
     if (!shape_is_plain(shape) || habit_chance(builder, HABIT_ARRAYS, 20)) {
         if (shape->leaf_count > 8)
             return nullptr;
-        return gen_element(builder,
-                           gen_expression(builder, shape_array(shapes, shape, count), want, depth));
+        return gen_element(builder, gen_expression(builder, shape_array(shapes, shape, count), want,
+                                                   MAX(depth, 1)));
     }
     if (shape->count > 1 && scalar_is_float(shape->scalar) &&
         habit_chance(builder, HABIT_MATRICES, 30)) {
         const Shape *matrix = shape_matrix(shapes, shape->scalar, count, shape->count);
         return gen_element(builder, gen_expression(builder, matrix, want, depth));
     }
-    const Node *vector =
-        gen_expression(builder, vector_of(builder, shape->scalar, count), want, MAX(depth, 1));
+    const Shape *whole = vector_of(builder, shape->scalar, count);
+    const Node *vector = chance(builder, 35) ? gen_construct(builder, whole, want, depth)
+                                             : gen_expression(builder, whole, want, MAX(depth, 1));
     if (shape->count > 1 && chance(builder, 35) && !builder->options->glsl)
         return gen_shuffle(builder, shape, vector, want);
     return gen_resized(builder, vector, shape->count);
@@ -93,9 +94,13 @@ static const Node *gen_product(Builder *builder, Op op, const Shape *shape, cons
         return nullptr;
     Fact small = fact_standard(shape->scalar);
     small.grade = MIN(want->grade, GRADE_FINE);
-    const Node *first = gen_expression(builder, left, &small, pick(builder, depth + 1));
-    const Node *second = gen_expression(builder, right, &small, pick(builder, depth + 1));
-    return gen_tamed(builder, op, shape, want, NODES(first, second));
+    const Node *factors[2];
+    for (uint32_t i = 0; i < 2; i++)
+        factors[i] =
+            habit_chance(builder, HABIT_CONSTANTS, 35)
+                ? gen_constant(builder, i ? right : left, &small)
+                : gen_expression(builder, i ? right : left, &small, pick(builder, depth + 1));
+    return gen_tamed(builder, op, shape, want, factors, 2);
 }
 
 static const Node *gen_matrix_result(Builder *builder, const Shape *shape, const Fact *want,

@@ -1,4 +1,4 @@
-// Comparisons that go both ways, and operations that are defined only behind one.
+// Comparisons that go both ways, the conditions of branches, and what rests on a comparison.
 #include "corpus/generator/build/builder.h"
 
 static void note_landmark(Builder *builder, const Node *node) {
@@ -62,4 +62,99 @@ const Node *gen_guarded(Builder *builder, const Shape *shape, const Fact *want, 
     Node *node = make_ternary(builder, condition, taken, gen_expression(builder, shape, want, 0));
     node->is_guard = true;
     return node;
+}
+
+static const Node *gen_compared(Builder *builder, const Node *first, const Node *second) {
+    static const Op comparisons[][6] = {
+        {OP_ULessThan, OP_UGreaterThan, OP_ULessThanEqual, OP_UGreaterThanEqual, OP_IEqual,
+         OP_INotEqual},
+        {OP_SLessThan, OP_SGreaterThan, OP_SLessThanEqual, OP_SGreaterThanEqual, OP_IEqual,
+         OP_INotEqual},
+        {OP_FOrdLessThan, OP_FOrdGreaterThan, OP_FOrdLessThanEqual, OP_FOrdGreaterThanEqual,
+         OP_FOrdEqual, OP_FUnordNotEqual},
+    };
+    const Scalar scalar = first->shape->scalar;
+    const Op *row = comparisons[scalar_is_float(scalar) ? 2 : scalar_is_signed(scalar)];
+    note_landmark(builder, second);
+    return make_operation(builder, row[pick(builder, 6)],
+                          vector_of(builder, SCALAR_BOOL, first->shape->count),
+                          NODES(first, second));
+}
+
+// A value that is worth comparing with another.
+static const Node *gen_rival(Builder *builder, const Node *value) {
+    Fact near = value->fact;
+    near.step = (int16_t)MIN(near.step, 0);
+    if (near.low == near.high)
+        near = fact_standard(value->shape->scalar);
+    return chance(builder, 50) ? gen_constant(builder, value->shape, &near)
+                               : gen_expression(builder, value->shape, &near, 0);
+}
+
+// Such as a < b ? a : b, and a < 0 ? -a : a, which compilers turn into one operation.
+const Node *gen_related_select(Builder *builder, const Shape *shape, const Fact *want,
+                               uint32_t depth) {
+    const Node *first = gen_exact(builder, shape, MIN(depth, 1));
+    const Node *second = gen_rival(builder, first);
+    const Node *condition = gen_compared(builder, first, second);
+    const uint32_t way = pick(builder, 5);
+    if (way == 3)
+        second = make_operation(builder, scalar_is_float(shape->scalar) ? OP_FNegate : OP_SNegate,
+                                shape, NODES(first));
+    if (way == 4)
+        second = gen_constant(builder, shape, want);
+    return chance(builder, 50)
+               ? make_operation(builder, OP_Select, shape, NODES(condition, second, first))
+               : make_operation(builder, OP_Select, shape, NODES(condition, first, second));
+}
+
+// Such as !(a < b), and 0 <= a && a < b.
+const Node *gen_related_comparisons(Builder *builder, const Shape *shape, uint32_t depth) {
+    const Scalar scalar =
+        chance(builder, 40) ? gen_float_scalar(builder) : gen_integer_scalar(builder);
+    const Node *value = gen_exact(builder, vector_of(builder, scalar, shape->count), MIN(depth, 1));
+    const Node *rival = gen_rival(builder, value);
+    const Node *first = gen_compared(builder, value, rival);
+    if (!chance(builder, 60) || (builder->options->glsl && shape->count > 1))
+        return make_operation(builder, OP_LogicalNot, shape, NODES(first));
+    const Node *second =
+        gen_compared(builder, value, chance(builder, 25) ? rival : gen_rival(builder, value));
+    return make_operation(builder, chance(builder, 50) ? OP_LogicalOr : OP_LogicalAnd, shape,
+                          NODES(first, second));
+}
+
+const Node *gen_lottery(Builder *builder, uint32_t bits) {
+    const Shape *word = vector_of(builder, SCALAR_U32, 1);
+    if (!builder->coins)
+        builder->coins = gen_lane_input(builder, word, fact_range(0, UINT16_MAX))->symbol;
+    const uint32_t mask = ((1U << bits) - 1) << pick(builder, 17 - bits);
+    const Node *coins =
+        make_with_number(builder, OP_BitwiseAnd, make_symbol(builder, builder->coins), mask);
+    const bool is_set = chance(builder, 50);
+    return make_operation(builder, is_set && bits == 1 ? OP_INotEqual : OP_IEqual,
+                          vector_of(builder, SCALAR_BOOL, 1),
+                          NODES(coins, make_bits(builder, word, bits == 1 ? 0 : mask)));
+}
+
+// Some are such that a compiler can remove the branch, move it out of a loop, or peel the loop.
+const Node *gen_condition(Builder *builder) {
+    const Frame *frame = builder->frame;
+    const Shape *truth = vector_of(builder, SCALAR_BOOL, 1);
+    const Fact want = fact_any(SCALAR_BOOL, GRADE_EXACT);
+    Symbol *counter =
+        frame->at.loop_depth ? frame->loops[frame->at.loop_depth - 1].statement->symbol : nullptr;
+
+    if (counter && chance(builder, 25)) {
+        const Node *count = make_symbol(builder, counter);
+        return gen_compared(builder, count, gen_rival(builder, count));
+    }
+    if (habit_chance(builder, HABIT_CONSTANTS, 8))
+        return gen_at_level(builder, truth, &want, pick(builder, 2), LEVEL_LITERAL);
+    if (habit_chance(builder, HABIT_SPECIALISATION, 15))
+        return gen_at_level(builder, truth, &want, pick(builder, 3), LEVEL_SPECIALISED);
+    if (habit_chance(builder, HABIT_UNIFORMS, counter ? 18 : 8))
+        return gen_at_level(builder, truth, &want, 1, LEVEL_UNIFORM);
+    if (chance(builder, has_habit(builder, HABIT_TANGLES) ? 75 : 35))
+        return gen_lottery(builder, 1);
+    return gen_sequenced(builder, truth, &want, 1 + pick(builder, 3));
 }

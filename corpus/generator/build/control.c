@@ -22,6 +22,19 @@ static bool may_jump(const Builder *builder) {
     return at->can_break || at->can_continue || may_return(builder);
 }
 
+// A return from main hides all that follows it from the lanes that take it, so most do not.
+static void gen_rare_return(Builder *builder) {
+    const Position outer = builder->frame->at;
+    builder->frame->at.block = &gen_selection(builder, STATEMENT_IF, gen_lottery(builder, 2))->body;
+    builder->frame->at.block_depth++;
+    const uint32_t symbol_count = builder->frame->scope.count,
+                   recent_count = builder->frame->recent.count;
+    gen_return(builder);
+    builder->frame->scope.count = symbol_count;
+    builder->frame->recent.count = recent_count;
+    builder->frame->at = outer;
+}
+
 void gen_jump(Builder *builder) {
     const Position *at = &builder->frame->at;
     const uint8_t weights[] = {at->can_break * 12, at->can_continue * 9,
@@ -29,18 +42,19 @@ void gen_jump(Builder *builder) {
     const uint32_t kind = choose_weighted(builder->chooser, weights, COUNT_OF(weights));
     if (kind == 1)
         builder->frame->loops[at->loop_depth - 1].statement->has_continue = true;
-    if (kind == 2)
+    if (kind == 2 && in_main(builder))
+        gen_rare_return(builder);
+    else if (kind == 2)
         gen_return(builder);
     else
         add_statement(builder, kind == 0 ? STATEMENT_BREAK : STATEMENT_CONTINUE, nullptr)
             ->leaves_loop = chance(builder, 50) && at->can_continue && !builder->options->glsl;
 }
 
-// A return from main hides all that follows it from the lanes that take it, so it is rare.
 bool gen_wish_to_jump(Builder *builder, uint32_t percent) {
     const Position *at = &builder->frame->at;
     const bool leaves_main = in_main(builder) && !at->can_break && !at->can_continue;
-    return habit_chance(builder, HABIT_JUMPS, leaves_main ? percent / 4 : percent) &&
+    return habit_chance(builder, HABIT_JUMPS, leaves_main ? percent / 2 : percent) &&
            may_jump(builder);
 }
 
@@ -102,7 +116,8 @@ void gen_switch(Builder *builder) {
     const Scalar scalar =
         builder->options->glsl ? gen_word_scalar(builder) : gen_integer_scalar(builder);
     const Shape *shape = vector_of(builder, scalar, 1);
-    const uint32_t count = chance(builder, 8) ? 0 : 1 + pick(builder, 4), depth = pick(builder, 3);
+    const uint32_t count = chance(builder, 8) ? 0 : 1 + pick(builder, chance(builder, 6) ? 10 : 4);
+    const uint32_t depth = pick(builder, 3);
     const Node *selector = chance(builder, 20)
                                ? gen_exact(builder, shape, depth)
                                : gen_in_range(builder, shape, 0, count < 3 ? 3 : 7, depth);

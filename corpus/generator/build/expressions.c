@@ -27,8 +27,8 @@ const Node *gen_leaf(Builder *builder, const Shape *shape, const Fact *want) {
     const uint32_t way = pick(builder, 20);
     const Node *leaf = nullptr;
     if (way > 0 && builder->level_limit > LEVEL_LITERAL) {
-        leaf = way > 4 ? gen_variable_read(builder, shape, want) : nullptr;
-        if (!leaf && way > 11 && shape_is_plain(shape))
+        leaf = way > 4 && !builder->is_bare ? gen_variable_read(builder, shape, want) : nullptr;
+        if (!leaf && way > 11 && shape_is_plain(shape) && !builder->is_bare)
             leaf = gen_converted_variable(builder, shape);
         leaf = leaf ? leaf : gen_input(builder, shape, want);
     }
@@ -90,12 +90,11 @@ static const Node *gen_select(Builder *builder, const Shape *shape, const Fact *
     return make_operation(builder, OP_Select, shape, NODES(condition, first, second));
 }
 
-// A whole subexpression that is constant, specialised or uniform.
-static const Node *gen_early(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth,
-                             Level level) {
+const Node *gen_at_level(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth,
+                         Level level) {
     const Level outer = builder->level_limit;
     builder->level_limit = level;
-    const Node *node = gen_expression(builder, shape, want, depth + 1);
+    const Node *node = gen_expression(builder, shape, want, depth);
     builder->level_limit = outer;
     return node;
 }
@@ -108,6 +107,8 @@ typedef enum {
     WAY_EXTRACTION,
     WAY_MATRIX,
     WAY_SELECT,
+    WAY_RELATED,
+    WAY_INTEGER_DOT,
     WAY_TERNARY,
     WAY_SHORT_CIRCUIT,
     WAY_GUARDED,
@@ -138,6 +139,10 @@ static Way gen_way(Builder *builder, const Shape *shape) {
         [WAY_MATRIX] =
             (is_float && has_habit(builder, HABIT_MATRICES)) * (plain ? 5 * shape->count : 40),
         [WAY_SELECT] = (plain && ternaries && may_use(builder, OP_Select)) * 5,
+        [WAY_RELATED] = (plain && ternaries && may_use(builder, OP_Select)) * (number ? 4 : 14),
+        [WAY_INTEGER_DOT] = (shape->kind == TYPE_SCALAR && scalar_is_integer(shape->scalar) &&
+                             has_habit(builder, HABIT_REINTERPRETING)) *
+                            3,
         [WAY_TERNARY] = ternaries * 3,
         [WAY_SHORT_CIRCUIT] = (ternaries && shape->kind == TYPE_SCALAR && !number) * 12,
         [WAY_GUARDED] = (number && ternaries && run_time) * 2,
@@ -147,7 +152,7 @@ static Way gen_way(Builder *builder, const Shape *shape) {
         [WAY_REINTERPRETATION] = number * (has_habit(builder, HABIT_REINTERPRETING) ? 24 : 3),
         [WAY_REPEAT] = has_habit(builder, HABIT_REPEATS) * 12,
         [WAY_LITERAL] = (run_time && shape->scalar != SCALAR_BOOL) *
-                            (has_habit(builder, HABIT_CONSTANTS) ? 26 : 3) +
+                            (has_habit(builder, HABIT_CONSTANTS) ? 16 : 2) +
                         run_time,
         [WAY_SPECIALISED] = (run_time && has_habit(builder, HABIT_SPECIALISATION)) * 14,
         [WAY_UNIFORM] = (run_time && has_habit(builder, HABIT_UNIFORMS)) * 7,
@@ -164,6 +169,10 @@ static const Node *gen_compound(Builder *builder, const Shape *shape, const Fact
     case WAY_EXTRACTION: return gen_extraction(builder, shape, want, depth);
     case WAY_MATRIX: return gen_matrix_operation(builder, shape, want, depth);
     case WAY_SELECT: return gen_select(builder, shape, want, depth);
+    case WAY_RELATED:
+        return shape->scalar == SCALAR_BOOL ? gen_related_comparisons(builder, shape, depth)
+                                            : gen_related_select(builder, shape, want, depth);
+    case WAY_INTEGER_DOT: return gen_integer_dot(builder, shape, depth);
     case WAY_TERNARY: return gen_ternary(builder, shape, want, depth, false);
     case WAY_SHORT_CIRCUIT: return gen_short_circuit(builder, shape, want, depth, false);
     case WAY_GUARDED: return gen_guarded(builder, shape, want, depth);
@@ -171,9 +180,9 @@ static const Node *gen_compound(Builder *builder, const Shape *shape, const Fact
     case WAY_CALL: return gen_call(builder, shape, want, false);
     case WAY_REINTERPRETATION: return gen_reinterpretation(builder, shape, want, depth);
     case WAY_REPEAT: return gen_repeat(builder, shape, want);
-    case WAY_LITERAL: return gen_early(builder, shape, want, depth, LEVEL_LITERAL);
-    case WAY_SPECIALISED: return gen_early(builder, shape, want, depth, LEVEL_SPECIALISED);
-    case WAY_UNIFORM: return gen_early(builder, shape, want, depth, LEVEL_UNIFORM);
+    case WAY_LITERAL: return gen_at_level(builder, shape, want, MIN(depth + 1, 2), LEVEL_LITERAL);
+    case WAY_SPECIALISED: return gen_at_level(builder, shape, want, depth + 1, LEVEL_SPECIALISED);
+    case WAY_UNIFORM: return gen_at_level(builder, shape, want, depth + 1, LEVEL_UNIFORM);
     default: return nullptr;
     }
 }
@@ -229,10 +238,7 @@ const Node *gen_sequenced(Builder *builder, const Shape *shape, const Fact *want
 }
 
 uint32_t gen_depth(Builder *builder) {
+    if (has_habit(builder, HABIT_TANGLES))
+        return 1;
     return (builder->size_goal > 80 ? 2 : 1) + pick(builder, builder->depth_limit);
-}
-
-const Node *gen_condition(Builder *builder) {
-    const Fact want = fact_any(SCALAR_BOOL, GRADE_EXACT);
-    return gen_sequenced(builder, vector_of(builder, SCALAR_BOOL, 1), &want, 1 + pick(builder, 3));
 }

@@ -10,14 +10,13 @@ static const Node *gen_interpolated(Builder *builder, const Shape *shape) {
 
 // The same slope all over a quad, so that coarse and fine derivatives agree.
 static const Node *gen_planar(Builder *builder, const Shape *shape) {
-    const Node *position = make_symbol(builder, builtin_symbol(builder, SpvBuiltInFragCoord));
+    const Node *position = make_builtin(builder, SpvBuiltInFragCoord);
     uint8_t components[4];
     for (uint32_t i = 0; i < shape->count; i++)
         components[i] = (uint8_t)pick(builder, 2);
     const Node *coordinates = make_swizzle(builder, position, components, shape->count);
-    builder->level_limit = LEVEL_UNIFORM;
-    const Node *slope = gen_in_range(builder, shape, -4, 4, 0);
-    builder->level_limit = LEVEL_VARYING;
+    const Fact gentle = fact_grid(-4, 4, -2);
+    const Node *slope = gen_at_level(builder, shape, &gentle, 0, LEVEL_UNIFORM);
     return make_operation(builder, OP_FMul, shape, NODES(coordinates, slope));
 }
 
@@ -49,14 +48,34 @@ void gen_derivative(Builder *builder) {
         gen_result(builder, derivative);
 }
 
+// There is one sample, and an offset is on the coarsest grid that Vulkan allows.
+void gen_interpolation(Builder *builder) {
+    const Op op = OP_InterpolateAtCentroid + pick(builder, 3);
+    if (!has_feature(builder, FEATURE_SAMPLE_SHADING) || !may_use(builder, op) ||
+        builder->program->es || !lanes_together(builder))
+        return;
+    builder->relaxed = false;
+    const Node *operands[2] = {
+        gen_interpolated(builder, vector_of(builder, SCALAR_F32, gen_component_count(builder)))};
+    if (!operands[0])
+        return;
+    const Fact offsets = fact_grid(-0.5, 0.4375, -4);
+    if (op == OP_InterpolateAtSample)
+        operands[1] = make_bits(builder, vector_of(builder, SCALAR_I32, 1), 0);
+    if (op == OP_InterpolateAtOffset)
+        operands[1] = gen_expression(builder, vector_of(builder, SCALAR_F32, 2), &offsets, 0);
+    builder->frame->routine->is_collective = true;
+    gen_result(builder,
+               make_operation(builder, op, operands[0]->shape, operands, operands[1] ? 2 : 1));
+}
+
 // True in few lanes, since a killed fragment shows nothing more.
 static const Node *gen_rare_condition(Builder *builder) {
-    const Shape *word = vector_of(builder, SCALAR_U32, 1);
-    const Node *number = gen_lane_input(builder, word, fact_range(0, 11));
-    const Node *rare = make_operation(builder, OP_IEqual, vector_of(builder, SCALAR_BOOL, 1),
-                                      NODES(number, make_number(builder, word, 5)));
-    return builder->frame->at.block_depth > 1 && chance(builder, 50) ? gen_condition(builder)
-                                                                     : rare;
+    if (!chance(builder, 40))
+        return gen_lottery(builder, 4);
+    const Node *some = gen_lottery(builder, 2);
+    return make_operation(builder, OP_LogicalAnd, some->shape,
+                          NODES(some, gen_exact(builder, some->shape, 1)));
 }
 
 void gen_kill(Builder *builder) {

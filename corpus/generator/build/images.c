@@ -1,86 +1,17 @@
-// Images: each statement declares one and uses it. Formats are those that Vulkan requires for the
-// use. A sample with nearest filtering is taken well inside a texel, so that it has one answer.
+// What is done with images: each statement declares one and uses it. A sample with nearest
+// filtering is taken well inside a texel, so that it has one answer.
 #include "corpus/generator/build/builder.h"
 
 #include <math.h>
 
-enum { MAX_IMAGES = 4 };
-
-static uint32_t dimension_count(SpvDim dim) {
-    return dim == SpvDim1D || dim == SpvDimBuffer ? 1 : dim == SpvDim2D ? 2 : 3;
-}
-
 static const Shape *coordinate_shape(Builder *builder, const Texture *texture, Scalar scalar) {
-    return vector_of(builder, scalar, dimension_count(texture->image.dim) + texture->arrayed);
-}
-
-static Texture *gen_texture(Builder *builder, TextureUse use) {
-    static const SpvDim dims[] = {SpvDim2D, SpvDim2D, SpvDim2D,   SpvDim2D,
-                                  SpvDim3D, SpvDim1D, SpvDimCube, SpvDimBuffer};
-    static const VkFormat formats[] = {VK_FORMAT_R16G16B16A16_SFLOAT,
-                                       VK_FORMAT_R8G8B8A8_UNORM,
-                                       VK_FORMAT_R8G8B8A8_SNORM, // these can be filtered
-                                       VK_FORMAT_R32G32B32A32_SFLOAT,
-                                       VK_FORMAT_R32_SFLOAT,
-                                       VK_FORMAT_R32G32B32A32_UINT,
-                                       VK_FORMAT_R32_UINT,
-                                       VK_FORMAT_R32_SINT,
-                                       VK_FORMAT_R16G16B16A16_SINT,
-                                       VK_FORMAT_R8G8B8A8_UINT};
-    Texture *texture = NEW(builder->arena, Texture);
-    SpvDim dim = CHOOSE_FROM(builder->chooser, dims);
-    const bool is_filtered = use == USE_FILTER || use == USE_COMPARE;
-    const bool suits = dim == SpvDimCube     ? use == USE_SAMPLE
-                       : dim == SpvDimBuffer ? use == USE_FETCH || use == USE_STORAGE
-                                             : dim == SpvDim2D || use != USE_COMPARE;
-    if (!suits || (builder->program->es && (dim == SpvDim1D || dim == SpvDimBuffer)))
-        dim = SpvDim2D;
-    const uint32_t dimensions = dimension_count(dim),
-                   side = dimensions == 3 ? 4 : 4U << pick(builder, 2);
-    texture->use = use;
-    texture->arrayed = chance(builder, 25) && (dim == SpvDim2D || dim == SpvDim1D);
-    texture->image = (Image){
-        .format = use == USE_COMPARE ? VK_FORMAT_D16_UNORM
-                                     : formats[pick(builder, is_filtered ? 3 : COUNT_OF(formats))],
-        .dim = dim,
-        .width = side,
-        .height = dimensions > 1 ? side : 1,
-        .depth = dim == SpvDim3D ? side : 1,
-        .layers = dim == SpvDimCube  ? 6
-                  : texture->arrayed ? 4
-                                     : 1,
-        .levels = use == USE_STORAGE || dim == SpvDimBuffer ? 1 : 1 + pick(builder, 2),
-        .samples = 1};
-    const VkFilter filter = use == USE_FILTER ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
-    texture->sampler = (Sampler){.mag_filter = filter, .min_filter = filter, .max_lod = 4};
-    texture->sampler.mipmap_mode = use == USE_FILTER && chance(builder, 50)
-                                       ? VK_SAMPLER_MIPMAP_MODE_LINEAR
-                                       : VK_SAMPLER_MIPMAP_MODE_NEAREST;
-    texture->sampler.compare = VK_COMPARE_OP_LESS + pick(builder, 6);
-    for (uint32_t i = 0; i < 3; i++)
-        texture->sampler.address[i] = pick(builder, 3); // repeat, mirror or clamp to the edge
-    return texture;
-}
-
-static const Node *make_texture(Builder *builder, const Texture *texture) {
-    const Format *format = format_find(texture->image.format);
-    const Scalar scalar = format->numeric == NUMERIC_UINT   ? SCALAR_U32
-                          : format->numeric == NUMERIC_SINT ? SCALAR_I32
-                                                            : SCALAR_F32;
-    Symbol *symbol = symbol_create(builder, HOME_IMAGE, vector_of(builder, scalar, 4), 'x');
-    symbol->position = BUFFER_COUNT + builder->image_count++;
-    symbol->texture = texture;
-    symbol->fact = scalar == SCALAR_F32 ? fact_grid(-8, 8, -2) : fact_any(scalar, GRADE_EXACT);
-    if (format->numeric == NUMERIC_UNORM || format->numeric == NUMERIC_SNORM ||
-        texture->use == USE_FILTER)
-        symbol->fact.grade = GRADE_COARSE;
-    builder->size += 6;
-    return make_symbol(builder, symbol);
+    return vector_of(builder, scalar, texture_axis_count(texture) + texture->arrayed);
 }
 
 typedef struct {
     const Node *operands[MAX_OPERANDS];
     uint32_t count, mask; // SpvImageOperandsMask
+    bool is_inexact;      // its level of detail is approximate
 } Access;
 
 static void add_operand(Access *access, SpvImageOperandsMask mask, const Node *operand) {
@@ -94,6 +25,8 @@ static Node *make_access(Builder *builder, Op op, const Shape *shape, const Acce
     node->is_stable = false;
     if (shape == access->operands[0]->shape)
         node->fact = access->operands[0]->fact;
+    if (access->is_inexact)
+        node->fact.grade = GRADE_COARSE;
     return node;
 }
 
@@ -111,24 +44,42 @@ static const Node *gen_texel_index(Builder *builder, const Texture *texture) {
 
 static const Node *gen_fetch(Builder *builder, const Node *image) {
     const Texture *texture = image->symbol->texture;
-    Access access = {.operands = {image, gen_texel_index(builder, texture)}, .count = 2};
-    if (texture->use == USE_STORAGE)
+    const Shape *word = vector_of(builder, SCALAR_I32, 1);
+    const bool is_attachment = texture->use == USE_ATTACHMENT;
+    Access access = {
+        .operands = {image, is_attachment ? make_bits(builder, vector_of(builder, SCALAR_I32, 2), 0)
+                                          : gen_texel_index(builder, texture)},
+        .count = 2};
+    if (texture->use >= USE_STORAGE)
         return make_access(builder, OP_ImageRead, image->shape, &access);
-    if (texture->image.dim != SpvDimBuffer)
+    if (texture->image.samples > 1)
+        add_operand(&access, SpvImageOperandsSampleMask,
+                    gen_in_range(builder, word, 0, texture->image.samples - 1, 0));
+    else if (texture->image.dim != SpvDimBuffer)
         add_operand(&access, SpvImageOperandsLodMask, gen_level(builder, texture));
+    if (access.mask == SpvImageOperandsLodMask && !texture->arrayed && chance(builder, 25)) {
+        const Shape *shape = access.operands[1]->shape;
+        const double offset = (double)pick(builder, 15) - 7;
+        access.operands[1] = make_with_number(builder, OP_ISub, access.operands[1], offset);
+        add_operand(&access, SpvImageOperandsConstOffsetMask, make_number(builder, shape, offset));
+    }
     return make_access(builder, OP_ImageFetch, image->shape, &access);
 }
 
 static const Node *gen_query(Builder *builder, const Node *image) {
     const Texture *texture = image->symbol->texture;
     const SpvDim dim = texture->image.dim;
-    const Shape *size = dim == SpvDimCube ? vector_of(builder, SCALAR_I32, 2)
+    const Shape *size = dim == SpvDimCube ? vector_of(builder, SCALAR_I32, 2 + texture->arrayed)
                                           : coordinate_shape(builder, texture, SCALAR_I32);
+    const bool counts = chance(builder, 35) && !builder->program->es;
     Access access = {.operands = {image}, .count = 1};
     Node *node;
-    if (texture->use == USE_STORAGE || dim == SpvDimBuffer) {
+    if (texture->image.samples > 1 && counts) {
+        node =
+            make_access(builder, OP_ImageQuerySamples, vector_of(builder, SCALAR_I32, 1), &access);
+    } else if (texture->use == USE_STORAGE || dim == SpvDimBuffer || texture->image.samples > 1) {
         node = make_access(builder, OP_ImageQuerySize, size, &access);
-    } else if (chance(builder, 30) && !builder->program->es) {
+    } else if (counts) {
         node =
             make_access(builder, OP_ImageQueryLevels, vector_of(builder, SCALAR_I32, 1), &access);
     } else {
@@ -142,7 +93,7 @@ static const Node *gen_query(Builder *builder, const Node *image) {
 // A quarter of the way into a texel of the first level, and so clear of every edge and centre.
 static const Node *gen_coordinates(Builder *builder, const Texture *texture) {
     const bool is_cube = texture->image.dim == SpvDimCube;
-    const Shape *shape = vector_of(builder, SCALAR_F32, dimension_count(texture->image.dim));
+    const Shape *shape = vector_of(builder, SCALAR_F32, texture_axis_count(texture));
     const double side = texture->image.width;
     const Fact whole = is_cube ? fact_range(-2, 1) : fact_range(-side, 2 * side);
     const Node *texels = make_with_number(
@@ -173,11 +124,12 @@ static const Node *gen_reference_depth(Builder *builder) {
 }
 
 static void gen_level_operands(Builder *builder, const Texture *texture, Access *access) {
-    const Shape *slope = vector_of(builder, SCALAR_F32, dimension_count(texture->image.dim));
+    const Shape *slope = vector_of(builder, SCALAR_F32, texture_axis_count(texture));
     const bool lacks_lod = texture->use == USE_COMPARE && texture->arrayed; // in GLSL
-    if (texture->image.levels == 1 && (chance(builder, 30) || lacks_lod)) {
-        add_operand(access, SpvImageOperandsGradMask, gen_in_range(builder, slope, -1, 1, 0));
-        add_operand(access, SpvImageOperandsGradMask, gen_in_range(builder, slope, -1, 1, 0));
+    if (lacks_lod || chance(builder, texture->image.levels == 1 ? 30 : 6)) {
+        for (uint32_t axis = 0; axis < 2; axis++)
+            add_operand(access, SpvImageOperandsGradMask, gen_in_range(builder, slope, -1, 1, 0));
+        access->is_inexact = texture->image.levels > 1;
     } else {
         const Fact levels =
             fact_grid(0, 2, texture->use == USE_FILTER && texture->sampler.mipmap_mode ? -2 : 0);
@@ -186,17 +138,53 @@ static void gen_level_operands(Builder *builder, const Texture *texture, Access 
     }
 }
 
+static void gen_offset(Builder *builder, const Texture *texture, Access *access, bool gathers) {
+    const Shape *shape = vector_of(builder, SCALAR_I32, texture_axis_count(texture));
+    const Fact offsets = fact_range(-8, 7);
+    const uint32_t way =
+        gathers && has_feature(builder, FEATURE_EXTENDED_IMAGES) && !builder->program->es
+            ? pick(builder, 3)
+            : 0;
+    if (way == 1)
+        add_operand(access, SpvImageOperandsOffsetMask,
+                    gen_expression(builder, shape, &offsets, 0));
+    else if (way == 2)
+        add_operand(
+            access, SpvImageOperandsConstOffsetsMask,
+            gen_constant(builder, shape_array(&builder->program->shapes, shape, 4), &offsets));
+    else
+        add_operand(access, SpvImageOperandsConstOffsetMask,
+                    gen_constant(builder, shape, &offsets));
+}
+
+// Derivatives need the whole quad, and on one image.
+static bool gen_wish_for_derivatives(Builder *builder, const Node *image, uint32_t percent) {
+    const bool derives = chance(builder, percent) && builder->program->stage == STAGE_FRAGMENT &&
+                         lanes_together(builder) &&
+                         !(image->count && image->operands[0]->level == LEVEL_VARYING);
+    builder->frame->routine->is_collective |= derives;
+    return derives;
+}
+
+static const Node *gen_level_query(Builder *builder, const Node *image) {
+    const Access access = {.operands = {image, gen_coordinates(builder, image->symbol->texture)},
+                           .count = 2,
+                           .is_inexact = true};
+    return make_access(builder, OP_ImageQueryLod, vector_of(builder, SCALAR_F32, 2), &access);
+}
+
 static const Node *gen_sample(Builder *builder, const Node *image) {
     const Texture *texture = image->symbol->texture;
     const SpvDim dim = texture->image.dim;
     const Shape *real = vector_of(builder, SCALAR_F32, 1);
     const bool compares = texture->use == USE_COMPARE;
-    const bool gathers = chance(builder, 25) && dim == SpvDim2D && texture->use != USE_FILTER;
-    const bool projects = chance(builder, 15) && !gathers && !texture->arrayed && dim != SpvDimCube;
-    const bool implicit = chance(builder, 60) && !gathers &&
-                          builder->program->stage == STAGE_FRAGMENT && lanes_together(builder) &&
-                          texture->image.levels == 1;
-    builder->frame->routine->is_collective |= implicit;
+    if (!builder->program->es && !compares && gen_wish_for_derivatives(builder, image, 6))
+        return gen_level_query(builder, image);
+    const bool gathers =
+        chance(builder, 30) && (dim == SpvDim2D || dim == SpvDimCube) && texture->use != USE_FILTER;
+    const bool projects = chance(builder, 20) && !gathers && !texture->arrayed && dim != SpvDimCube;
+    const bool implicit =
+        !gathers && gen_wish_for_derivatives(builder, image, texture->image.levels == 1 ? 70 : 15);
     const Node *coordinates = gen_coordinates(builder, texture);
     if (texture->arrayed) {
         const Fact layers = fact_range(-1, 4);
@@ -206,7 +194,10 @@ static const Node *gen_sample(Builder *builder, const Node *image) {
     if (projects)
         coordinates = with_component(builder, coordinates,
                                      make_number(builder, real, chance(builder, 50) ? -1 : 1));
-    Access access = {.operands = {image, coordinates}, .count = 2};
+    Access access = {.operands = {image, coordinates},
+                     .count = 2,
+                     .is_inexact =
+                         (implicit && texture->image.levels > 1) || (gathers && dim == SpvDimCube)};
     if (compares)
         add_operand(&access, 0, gen_reference_depth(builder));
     else if (gathers)
@@ -216,62 +207,64 @@ static const Node *gen_sample(Builder *builder, const Node *image) {
         add_operand(&access, SpvImageOperandsBiasMask, gen_in_range(builder, real, -1, 1, 0));
     if (!implicit && !gathers)
         gen_level_operands(builder, texture, &access);
-    if (chance(builder, 25) && dim != SpvDimCube && !(compares && texture->arrayed)) {
-        const Fact offsets = fact_range(-8, 7);
-        add_operand(
-            &access, SpvImageOperandsConstOffsetMask,
-            gen_constant(builder, vector_of(builder, SCALAR_I32, dimension_count(dim)), &offsets));
-    }
+    if (chance(builder, gathers ? 50 : 25) && dim != SpvDimCube && !(compares && texture->arrayed))
+        gen_offset(builder, texture, &access, gathers);
     const Op plain = compares ? OP_ImageSampleDrefImplicitLod : OP_ImageSampleImplicitLod;
     const Op op = gathers ? (compares ? OP_ImageDrefGather : OP_ImageGather)
                           : plain + 2 * projects + !implicit;
     Node *node = make_access(builder, op, compares && !gathers ? real : image->shape, &access);
     if (compares)
-        node->fact = fact_range(0, 1);
+        node->fact = fact_grid(0, 1, 0);
+    if (compares && access.is_inexact)
+        node->fact.grade = GRADE_COARSE;
     return node;
 }
 
 // Each lane has a texel to itself.
-static void gen_image_write(Builder *builder, Texture *texture) {
-    texture->arrayed = false;
-    texture->image = (Image){texture->image.format, SpvDim2D, 8, 9, 1, 1, 1, 1};
-    const Node *image = make_texture(builder, texture);
-    const Shape *word = vector_of(builder, SCALAR_I32, 1);
+static const Node *make_own_texel(Builder *builder, const Texture *texture) {
     const Node *lane =
         make_conversion(builder, make_symbol(builder, builder->program->lane), SCALAR_I32);
+    if (texture_axis_count(texture) == 1)
+        return lane;
     const Node *column = make_with_number(builder, OP_BitwiseAnd, lane, 7);
-    const Node *texel =
-        make_construct(builder, vector_of(builder, word->scalar, 2),
-                       NODES(column, make_with_number(builder, OP_ShiftRightArithmetic, lane, 3)));
+    return make_construct(
+        builder, vector_of(builder, SCALAR_I32, 2),
+        NODES(column, make_with_number(builder, OP_ShiftRightArithmetic, lane, 3)));
+}
+
+static void gen_image_write(Builder *builder, const Node *image) {
+    const Texture *texture = image->symbol->texture;
+    Access access = {.operands = {image, make_own_texel(builder, texture)}, .count = 2};
+    if (texture->is_read) {
+        const Node *texel =
+            make_access(builder, OP_ImageTexelPointer, image->shape->element, &access);
+        symbol_declare(builder, texel->shape, gen_atomic_on(builder, texel, true), false);
+        return;
+    }
     const Fact want =
         image->shape->scalar == SCALAR_F32 ? fact_grid(-8, 8, -2) : fact_range(0, 127);
-    const Access access = {
-        .operands = {image, texel, gen_expression(builder, image->shape, &want, 1)}, .count = 3};
+    add_operand(&access, 0, gen_expression(builder, image->shape, &want, 1));
     add_statement(builder, STATEMENT_EVALUATE,
                   make_access(builder, OP_ImageWrite, nullptr, &access));
 }
 
 void gen_image_use(Builder *builder) {
-    static const TextureUse uses[] = {USE_FETCH,  USE_FETCH,   USE_SAMPLE,  USE_SAMPLE, USE_SAMPLE,
-                                      USE_FILTER, USE_COMPARE, USE_STORAGE, USE_STORAGE};
-    if (builder->image_count == MAX_IMAGES)
-        return;
     builder->relaxed = false;
-    Texture *texture = gen_texture(builder, CHOOSE_FROM(builder->chooser, uses));
-    if (texture->use == USE_COMPARE && texture->arrayed)
-        texture->image.levels = 1;
-    texture->is_written = chance(builder, 50) && texture->use == USE_STORAGE &&
-                          builder->program->stage == STAGE_COMPUTE && in_main(builder);
+    Symbol *symbol = gen_texture(builder);
+    if (!symbol)
+        return;
+    const Texture *texture = symbol->texture;
     if (texture->is_written) {
-        gen_image_write(builder, texture);
+        gen_image_write(builder, make_symbol(builder, symbol));
         return;
     }
-    const Node *image = make_texture(builder, texture);
-    const bool fetches = texture->use == USE_FETCH || texture->use == USE_STORAGE;
+    const bool fetches = texture->use == USE_FETCH || texture->use >= USE_STORAGE;
     for (uint32_t count = 1 + pick(builder, 2); count > 0; count--) {
-        const Node *value = chance(builder, 12) ? gen_query(builder, image)
-                            : fetches           ? gen_fetch(builder, image)
-                                                : gen_sample(builder, image);
+        const Node *image = gen_handle(builder, symbol);
+        const Node *value = chance(builder, 15) && texture->use != USE_ATTACHMENT
+                                ? gen_query(builder, image)
+                            : fetches ? gen_fetch(builder, image)
+                                      : gen_sample(builder, image);
         if (value->fact.grade == GRADE_EXACT)
             symbol_declare(builder, value->shape, value, false);
         else

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    MAX_INPUT_LOCATIONS = 12,
+
     MAX_PUSH_BYTES = 128,
     MAX_UNIFORM_BYTES = 16384,
     REUSE_WINDOW = 24
@@ -40,6 +40,13 @@ void gen_buffers(Builder *builder) {
         program->buffers[role].role = role;
         gen_packing(builder, &program->buffers[role]);
     }
+    Buffer *const inputs = &program->buffers[BUFFER_LANE_INPUTS];
+    if (habit_chance(builder, HABIT_POINTERS, 35) && has_feature(builder, FEATURE_DEVICE_ADDRESS) &&
+        program->version >= SPIRV_VERSION(1, 3) && !program->es &&
+        !(builder->stored_scalars & ~program->computed_scalars))
+        inputs->reach = REACH_BY_ADDRESS;
+    else if (habit_chance(builder, HABIT_LAYOUTS, 8))
+        inputs->reach = REACH_IN_ARRAY;
     const Feature stores =
         program->stage == STAGE_VERTEX ? FEATURE_VERTEX_STORES : FEATURE_FRAGMENT_STORES;
     const bool declines = chance(builder, 25) && builder->size_goal < 300;
@@ -55,110 +62,12 @@ Symbol *buffer_add_member(Builder *builder, BufferRole role, const Shape *shape)
     builder->size += buffer->members.count ? 0 : buffer_is_per_lane(buffer) ? 12 : 8;
     symbol->buffer = buffer;
     symbol->position = buffer->members.count;
-    symbol->offset = align_up(buffer->size, alignment);
+    const bool skips = buffer->packing.gap && chance(builder, 30);
+    symbol->offset = align_up(buffer->size + skips * buffer->packing.gap, alignment);
     buffer->size = symbol->offset + shape_size(shape, buffer->packing);
     buffer->alignment = MAX(buffer->alignment, alignment);
     LIST_PUSH(builder->arena, &buffer->members, symbol);
     return symbol;
-}
-
-static const struct {
-    SpvBuiltIn builtin;
-    const char *name;
-    Scalar scalar;
-    uint8_t count;
-    Level level;
-    double high;
-} builtins[] = {
-    {SpvBuiltInGlobalInvocationId, "gl_GlobalInvocationID", SCALAR_U32, 3, LEVEL_VARYING, 65},
-    {SpvBuiltInLocalInvocationId, "gl_LocalInvocationID", SCALAR_U32, 3, LEVEL_VARYING, 63},
-    {SpvBuiltInLocalInvocationIndex, "gl_LocalInvocationIndex", SCALAR_U32, 1, LEVEL_VARYING, 63},
-    {SpvBuiltInWorkgroupId, "gl_WorkGroupID", SCALAR_U32, 3, LEVEL_UNIFORM, 3},
-    {SpvBuiltInNumWorkgroups, "gl_NumWorkGroups", SCALAR_U32, 3, LEVEL_UNIFORM, 4},
-    {SpvBuiltInSubgroupLocalInvocationId, "gl_SubgroupInvocationID", SCALAR_U32, 1, LEVEL_VARYING,
-     127},
-    {SpvBuiltInVertexIndex, "gl_VertexIndex", SCALAR_I32, 1, LEVEL_VARYING, 63},
-    {SpvBuiltInInstanceIndex, "gl_InstanceIndex", SCALAR_I32, 1, LEVEL_VARYING, 3},
-    {SpvBuiltInViewIndex, "gl_ViewIndex", SCALAR_I32, 1, LEVEL_UNIFORM, 3},
-    {SpvBuiltInFragCoord, "gl_FragCoord", SCALAR_F32, 4, LEVEL_VARYING, 31.5},
-    {SpvBuiltInFrontFacing, "gl_FrontFacing", SCALAR_BOOL, 1, LEVEL_VARYING, 1},
-    {SpvBuiltInHelperInvocation, "gl_HelperInvocation", SCALAR_BOOL, 1, LEVEL_VARYING, 1},
-    {SpvBuiltInPosition, "gl_Position", SCALAR_F32, 4, LEVEL_VARYING, 0},
-    {SpvBuiltInPointSize, "gl_PointSize", SCALAR_F32, 1, LEVEL_VARYING, 0},
-    {SpvBuiltInFragDepth, "gl_FragDepth", SCALAR_F32, 1, LEVEL_VARYING, 0},
-};
-
-Symbol *builtin_symbol(Builder *builder, SpvBuiltIn builtin) {
-    const Symbols *globals = &builder->program->globals;
-    for (uint32_t i = 0; i < globals->count; i++)
-        if (globals->items[i]->builtin == builtin)
-            return globals->items[i];
-    uint32_t row = 0;
-    while (builtins[row].builtin != builtin)
-        row++;
-    const Shape *shape = vector_of(builder, builtins[row].scalar, builtins[row].count);
-    Symbol *symbol =
-        symbol_create(builder, builtins[row].high == 0 ? HOME_OUTPUT : HOME_INPUT, shape, 'b');
-    symbol->name = builtins[row].name;
-    symbol->builtin = builtin;
-    symbol->level = builtins[row].level;
-    symbol->fact = fact_grid(0, builtins[row].high, shape->scalar == SCALAR_F32 ? -1 : 0);
-    return symbol;
-}
-
-static const Node *make_builtin(Builder *builder, SpvBuiltIn builtin) {
-    return make_symbol(builder, builtin_symbol(builder, builtin));
-}
-
-const Node *make_lane_index(Builder *builder) {
-    const Program *program = builder->program;
-    const uint32_t *size = program->local_size;
-    if (program->stage == STAGE_VERTEX)
-        return make_builtin(builder, SpvBuiltInVertexIndex);
-    if (program->stage == STAGE_COMPUTE && size[1] == 1)
-        return make_child(builder, make_builtin(builder, SpvBuiltInGlobalInvocationId), 0);
-    if (program->stage == STAGE_COMPUTE) {
-        const Node *group = make_child(builder, make_builtin(builder, SpvBuiltInWorkgroupId), 0);
-        const Node *first = make_with_number(builder, OP_IMul, group, size[0] * size[1] * size[2]);
-        return make_operation(builder, OP_IAdd, first->shape,
-                              NODES(first, make_builtin(builder, SpvBuiltInLocalInvocationIndex)));
-    }
-    // The draw is one row of quads, so this is x + (x & 30) + 2y.
-    const Node *position = make_builtin(builder, SpvBuiltInFragCoord);
-    const Node *column = make_conversion(builder, make_child(builder, position, 0), SCALAR_I32);
-    const Node *x = make_symbol(builder, symbol_declare(builder, column->shape, column, false));
-    const Node *y = make_conversion(builder, make_child(builder, position, 1), SCALAR_I32);
-    const Node *quad = make_operation(builder, OP_IAdd, x->shape,
-                                      NODES(x, make_with_number(builder, OP_BitwiseAnd, x, 30)));
-    return make_operation(builder, OP_IAdd, x->shape,
-                          NODES(quad, make_with_number(builder, OP_IMul, y, 2)));
-}
-
-static const Node *gen_builtin_read(Builder *builder, const Shape *shape) {
-    static const SpvBuiltIn in_compute[] = {
-        SpvBuiltInLocalInvocationIndex, SpvBuiltInLocalInvocationId, SpvBuiltInGlobalInvocationId,
-        SpvBuiltInWorkgroupId, SpvBuiltInNumWorkgroups};
-    const Stage stage = builder->program->stage;
-    const bool multiview = chance(builder, 20) && has_feature(builder, FEATURE_MULTIVIEW) &&
-                           builder->program->version >= SPIRV_VERSION(1, 3);
-    const Node *value = nullptr;
-    if (stage == STAGE_COMPUTE && scalar_is_integer(shape->scalar))
-        value = make_builtin(builder, CHOOSE_FROM(builder->chooser, in_compute));
-    else if (scalar_is_integer(shape->scalar) && multiview)
-        value = make_builtin(builder, SpvBuiltInViewIndex);
-    else if (stage == STAGE_VERTEX && scalar_is_integer(shape->scalar))
-        value = make_builtin(builder,
-                             chance(builder, 40) ? SpvBuiltInInstanceIndex : SpvBuiltInVertexIndex);
-    else if (stage == STAGE_FRAGMENT && scalar_is_float(shape->scalar))
-        value = make_swizzle(builder, make_builtin(builder, SpvBuiltInFragCoord),
-                             (const uint8_t[]){0, 1}, 2);
-    else if (stage == STAGE_FRAGMENT && shape->scalar == SCALAR_BOOL)
-        value = make_builtin(builder, chance(builder, 60) && !has_habit(builder, HABIT_KILLS)
-                                          ? SpvBuiltInHelperInvocation
-                                          : SpvBuiltInFrontFacing);
-    return value
-               ? make_conversion(builder, gen_resized(builder, value, shape->count), shape->scalar)
-               : nullptr;
 }
 
 // Small dyadic numbers for the most part, since every order of adding and multiplying those is
@@ -183,7 +92,7 @@ static Fact gen_input_fact(Builder *builder, Scalar scalar, const Fact *want) {
             fact = fact_grid(want->low, want->high, narrow ? -2 : -4);
         if (want->grade == GRADE_EXACT)
             fact.step = (int16_t)MAX(fact.step, want->step);
-    } else if (chance(builder, builder->relaxed ? 90 : 30)) {
+    } else if (chance(builder, builder->relaxed ? 90 : builder->is_bare ? 5 : 20)) {
         const double limit = chance(builder, 50) ? 7 : 100;
         if (want->low < limit && want->high > 0)
             fact = fact_range(scalar_is_signed(scalar) ? -limit : 0, limit);
@@ -197,22 +106,12 @@ const Node *gen_lane_input(Builder *builder, const Shape *shape, Fact fact) {
     return make_symbol(builder, symbol);
 }
 
-const Node *gen_stage_input(Builder *builder, const Shape *shape, Fact fact,
-                            Interpolation interpolation) {
-    if (builder->input_locations == MAX_INPUT_LOCATIONS)
-        return nullptr;
-    Symbol *symbol = symbol_create(builder, HOME_INPUT, shape, 'i');
-    symbol->position = builder->input_locations++;
-    symbol->interpolation = interpolation;
-    symbol->fact = fact;
-    return make_symbol(builder, symbol);
-}
-
 static const Node *gen_uniform(Builder *builder, const Shape *shape, Fact fact) {
     const Buffer *buffers = builder->program->buffers;
-    const bool pushed = chance(builder, 30) && shape_is_plain(shape) &&
-                        scalar_size(shape->scalar) >= 4 &&
-                        buffers[BUFFER_PUSH_CONSTANTS].size + 64 <= MAX_PUSH_BYTES;
+    const bool pushed =
+        chance(builder, 30) && shape_is_plain(shape) && scalar_size(shape->scalar) >= 4 &&
+        buffers[BUFFER_PUSH_CONSTANTS].size + 64 + buffers[BUFFER_PUSH_CONSTANTS].packing.gap <=
+            MAX_PUSH_BYTES;
     if (buffers[BUFFER_UNIFORMS].size > MAX_UNIFORM_BYTES / 2)
         return nullptr;
     Symbol *symbol =
@@ -238,11 +137,11 @@ static const Node *gen_new_input(Builder *builder, const Shape *shape, const Fac
                           : gen_input_fact(builder, shape->scalar, want);
     if (builder->level_limit == LEVEL_SPECIALISED)
         return gen_specialisation_constant(builder, vector_of(builder, shape->scalar, 1), fact);
-    if (habit_chance(builder, HABIT_UNIFORMS, 25) || builder->level_limit == LEVEL_UNIFORM)
+    if (habit_chance(builder, HABIT_UNIFORMS, builder->is_bare ? 6 : 25) ||
+        builder->level_limit == LEVEL_UNIFORM)
         return gen_uniform(builder, shape, fact);
     const Node *input = nullptr;
-    if (chance(builder, stage == STAGE_VERTEX ? 50 : 25) && stage != STAGE_COMPUTE &&
-        shape_is_plain(shape) && scalar_width(shape->scalar) == 32)
+    if (chance(builder, stage == STAGE_VERTEX ? 50 : 25) && stage != STAGE_COMPUTE)
         input = gen_stage_input(builder, shape, fact,
                                 stage == STAGE_FRAGMENT ? INTERPOLATE_FLAT : INTERPOLATE_NONE);
     return input ? input : gen_lane_input(builder, shape, fact);
@@ -322,10 +221,10 @@ const Node *gen_input(Builder *builder, const Shape *shape, const Fact *want) {
         input = gen_builtin_read(builder, shape);
     // An input costs seven instructions that test little, so once there are enough a guard is
     // better.
-    const bool has_enough = builder->inputs.count > 2 + builder->size / 128;
-    if (!input && !chance(builder, has_enough ? 4 : 40))
+    const bool has_enough = builder->inputs.count > 1 + builder->size / 128;
+    if (!input && !chance(builder, has_enough ? 3 : 30))
         input = gen_known_input(builder, shape, want);
-    if (!input && !chance(builder, 20) && has_enough && plain)
+    if (!input && !chance(builder, 20) && has_enough && plain && !builder->is_bare)
         input = gen_known_input(builder, shape, nullptr);
     if (!input && (specialised ? plain : !(shape->scalars & ~builder->stored_scalars)))
         input = gen_stored_input(builder, shape, want);

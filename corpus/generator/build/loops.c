@@ -9,8 +9,9 @@ typedef struct {
     const Shape *shape;
     double first, step, end;
     uint32_t trips;
-    Op stepping; // an addition, or a shift
-    Level level; // of the bound
+    Op stepping;   // an addition, or a shift
+    Level level;   // of the bound
+    bool together; // all lanes make the same trips, so they may do collective work
 } Course;
 
 static uint32_t gen_trips(Builder *builder) {
@@ -29,7 +30,8 @@ static Course gen_course(Builder *builder, bool together) {
                           : kind < 11 ? gen_integer_scalar(builder)
                                       : gen_float_scalar(builder);
     Course course = {.shape = vector_of(builder, scalar, 1),
-                     .stepping = scalar_is_float(scalar) ? OP_FAdd : OP_IAdd};
+                     .stepping = scalar_is_float(scalar) ? OP_FAdd : OP_IAdd,
+                     .together = together};
     course.trips = gen_trips(builder);
     course.step = CHOOSE_FROM(builder->chooser, steps);
     course.level = CHOOSE_FROM(builder->chooser, levels);
@@ -71,10 +73,7 @@ static const Node *gen_bound(Builder *builder, const Course *course, double last
     if (course->level == LEVEL_LITERAL)
         return make_number(builder, course->shape, last);
     const Fact want = fact_range(MIN(course->first, last), MAX(course->first, last));
-    builder->level_limit = course->level;
-    const Node *bound = gen_expression(builder, course->shape, &want, chance(builder, 20));
-    builder->level_limit = LEVEL_VARYING;
-    return bound;
+    return gen_at_level(builder, course->shape, &want, chance(builder, 20), course->level);
 }
 
 static const Node *gen_test(Builder *builder, const Course *course, Symbol *counter,
@@ -105,7 +104,7 @@ static void add_step(Builder *builder, const Course *course, Symbol *counter) {
                                         !adds       ? 1
                                         : subtracts ? -course->step
                                                     : course->step);
-    add_statement(builder, STATEMENT_EVALUATE, make_assignment(builder, place, next));
+    add_store(builder, place, next);
 }
 
 static Fact course_in_body(const Course *course) {
@@ -150,41 +149,171 @@ static const Node *gen_further_test(Builder *builder, const Node *test) {
     return both;
 }
 
-void gen_loop(Builder *builder) {
+// Adds a loop, and moves into it. The caller puts the position back at its end.
+static Statement *open_loop(Builder *builder, Symbol *counter, uint32_t trips, bool together) {
     Frame *frame = builder->frame;
-    gen_something_to_write(builder);
-    const Position outer = frame->at;
-    const bool together =
-        chance(builder, 50) && lanes_together(builder) && wants_lanes_together(builder);
-    const Course course = gen_course(builder, together);
-    const bool exact_start = !chance(builder, 12) || together;
-    Symbol *counter = gen_counter(builder, &course, exact_start);
     Statement *loop = add_statement(builder, STATEMENT_LOOP, nullptr);
     loop->symbol = counter;
-    loop->control = gen_loop_control(builder);
-    loop->tests_last = chance(builder, 20);
-    LIST_PUSH(builder->arena, &loop->written, counter);
+    if (counter)
+        LIST_PUSH(builder->arena, &loop->written, counter);
     builder->size += 9;
-
-    frame->loops[outer.loop_depth] = (OpenLoop){loop, ++builder->loop_serial, course.trips};
-    frame->at.loop_depth++;
-    frame->at.repeats *= course.trips;
+    frame->loops[frame->at.loop_depth++] = (OpenLoop){loop, ++builder->loop_serial, trips};
+    frame->at.block = &loop->body;
+    frame->at.repeats *= trips;
     frame->at.can_break = frame->at.can_continue = !together;
     frame->at.keeps_lanes |= together;
     frame->at.divergent |= !together;
-    counter->level = together ? LEVEL_UNIFORM : LEVEL_VARYING;
-    loop->value = gen_test(builder, &course, counter, exact_start);
-    if (habit_chance(builder, HABIT_TERNARIES, 15) && !together)
-        loop->value = gen_further_test(builder, loop->value);
-    const Fact whole_course = counter->fact;
-    counter->fact = course_in_body(&course);
-    gen_block(builder, &loop->body, gen_wish_to_jump(builder, 6));
-    counter->fact = whole_course;
-    frame->at.block = &loop->other;
+    return loop;
+}
+
+// do { ... } while (false), which people and compilers write in order to jump out of it.
+static void gen_one_trip_loop(Builder *builder) {
+    Statement *loop = open_loop(builder, nullptr, 1, false);
+    loop->tests_last = true;
+    loop->value = make_bits(builder, vector_of(builder, SCALAR_BOOL, 1), false);
+    gen_block(builder, &loop->body, false);
+    gen_conditional_jump(builder);
+    gen_block(builder, &loop->body, gen_wish_to_jump(builder, 30));
+}
+
+// More trips than a narrow counter or an unroller's budget holds, so the body is only a hash.
+static void gen_long_loop(Builder *builder) {
+    static const uint8_t powers[] = {5, 6, 7, 8, 8, 10, 16};
+    static const uint8_t weights[] = {12, 12, 10, 10, 10, 3, 1};
+    const uint32_t trips =
+        (1U << powers[choose_weighted(builder->chooser, weights, COUNT_OF(weights))]) +
+        pick(builder, 4);
+    const Shape *shape = vector_of(builder, gen_word_scalar(builder), 1);
+    const Course course = {.shape = shape,
+                           .step = 1,
+                           .end = trips,
+                           .trips = trips,
+                           .stepping = OP_IAdd,
+                           .level = chance(builder, 50) ? LEVEL_VARYING : LEVEL_LITERAL};
+    Symbol *hash = symbol_declare(builder, shape, gen_exact(builder, shape, 0), true);
+    Symbol *counter = gen_counter(builder, &course, true);
+    Statement *loop = open_loop(builder, counter, trips, false);
+    loop->value = gen_test(builder, &course, counter, true);
+    loop->control = trips < 100 ? gen_loop_control(builder) : 0;
+    const Node *place = symbol_read(builder, hash);
+    gen_fitted_store(builder, place,
+                     make_operation(builder, OP_IAdd, shape,
+                                    NODES(make_with_number(builder, OP_IMul, place, 3),
+                                          make_symbol(builder, counter))));
+    builder->frame->at.block = &loop->other;
     add_step(builder, &course, counter);
+    counter->unread = counter->is_hot = false;
+}
+
+// An array that the counter can index, with an element to spare; or null.
+static Symbol *gen_swept_array(Builder *builder, const Course *course) {
+    const Fact indices = course_in_body(course);
+    const Scalar scalar = course->shape->scalar;
+    const Shape *element = gen_plain_shape(builder);
+    if (!habit_chance(builder, HABIT_ARRAYS, 50) || indices.low < 0 || indices.high > 6 ||
+        element->scalar == SCALAR_BOOL || !scalar_is_integer(scalar) ||
+        (builder->options->glsl && scalar_width(scalar) != 32))
+        return nullptr;
+    const Shape *shape =
+        shape_array(&builder->program->shapes, element, (uint32_t)indices.high + 2);
+    const Fact standard = fact_standard(element->scalar);
+    return symbol_declare(builder, shape, gen_expression(builder, shape, &standard, 0), true);
+}
+
+// One element from itself or its neighbour: what the analysis of dependences is for.
+static void gen_sweep(Builder *builder, Symbol *array, Symbol *counter) {
+    const Node *whole = symbol_read(builder, array);
+    const Node *index = make_symbol(builder, counter);
+    const Node *places[2];
+    for (uint32_t i = 0; i < 2; i++)
+        places[i] = make_element(builder, whole,
+                                 chance(builder, 35) ? make_with_number(builder, OP_IAdd, index, 1)
+                                                     : index);
+    const Shape *shape = places[0]->shape;
+    const Fact want = fact_any(shape->scalar, GRADE_EXACT);
+    const Node *sum = gen_application(builder, scalar_is_float(shape->scalar) ? OP_FAdd : OP_IAdd,
+                                      shape, &want, places[1], 1);
+    gen_fitted_store(builder, places[0], sum ? sum : places[1]);
+}
+
+// The start of `for (;;) { ...; if (!test) break; ... }`. A continue there would skip the test.
+static void gen_test_within(Builder *builder, Statement *loop, const Node *test) {
+    Position *at = &builder->frame->at;
+    const Position inside = *at;
+    at->can_continue = false;
+    if (chance(builder, 70))
+        gen_block(builder, &loop->body, false);
+    Statement *branch = gen_selection(
+        builder, STATEMENT_IF, make_operation(builder, OP_LogicalNot, test->shape, NODES(test)));
+    at->block = &branch->body;
+    add_statement(builder, STATEMENT_BREAK, nullptr);
+    *at = inside;
+}
+
+// GLSL has room only for expressions beside the step; SPIR-V for all that does not jump.
+static void gen_continuing(Builder *builder, Statement *loop) {
+    Position *at = &builder->frame->at;
+    at->can_break = at->can_continue = false;
+    at->keeps_lanes = true;
+    if (chance(builder, 30) && !builder->options->glsl) {
+        gen_block(builder, &loop->other, false);
+        return;
+    }
+    Symbol *symbol = gen_writable_symbol(builder, nullptr);
+    if (symbol)
+        add_statement(builder, STATEMENT_EVALUATE, gen_assignment(builder, symbol, false, 0));
+}
+
+static void gen_counted_loop(Builder *builder, const Course *course, Symbol *array) {
+    Frame *frame = builder->frame;
+    const Position outer = frame->at;
+    const bool exact_start = !chance(builder, 12) || course->together;
+    const bool tests_within = chance(builder, 14);
+    Symbol *counter = gen_counter(builder, course, exact_start);
+    Statement *loop = open_loop(builder, counter, course->trips + tests_within, course->together);
+    loop->control = gen_loop_control(builder);
+    loop->tests_last = chance(builder, 22) && !tests_within;
+    counter->level = course->together ? LEVEL_UNIFORM : LEVEL_VARYING;
+    const Node *test = gen_test(builder, course, counter, exact_start);
+    if (habit_chance(builder, HABIT_TERNARIES, 15) && !course->together)
+        test = gen_further_test(builder, test);
+    if (tests_within)
+        gen_test_within(builder, loop, test);
+    else
+        loop->value = test;
+    const Fact whole_course = counter->fact;
+    counter->fact = course_in_body(course);
+    if (array)
+        gen_sweep(builder, array, counter);
+    gen_block(builder, &loop->body, gen_wish_to_jump(builder, 6));
+    frame->at.block = &loop->other;
+    if (chance(builder, 20))
+        gen_continuing(builder, loop);
+    counter->fact = whole_course;
+    add_step(builder, course, counter);
     frame->at = outer;
     // It is an ordinary value from here on, which is worth reading where lanes leave at different
     // times.
-    counter->unread = course.level == LEVEL_VARYING && chance(builder, 50);
+    counter->unread = chance(builder, course->level == LEVEL_VARYING ? 50 : 15);
     counter->is_hot = false;
+}
+
+void gen_loop(Builder *builder) {
+    gen_something_to_write(builder);
+    const Position outer = builder->frame->at;
+    if (habit_chance(builder, HABIT_JUMPS, 12)) {
+        gen_one_trip_loop(builder);
+    } else if (chance(builder, 4) && outer.repeats == 1 && in_main(builder)) {
+        gen_long_loop(builder);
+    } else {
+        const bool together =
+            chance(builder, 50) && lanes_together(builder) && wants_lanes_together(builder);
+        const Course course = gen_course(builder, together);
+        Symbol *array = gen_swept_array(builder, &course);
+        gen_counted_loop(builder, &course, array);
+        // Two loops over one course can be fused.
+        if (chance(builder, array ? 35 : 8) && (!together || lanes_together(builder)))
+            gen_counted_loop(builder, &course, array);
+    }
+    builder->frame->at = outer;
 }

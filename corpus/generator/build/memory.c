@@ -1,4 +1,4 @@
-// Memory beyond a lane's own variables, in compute shaders: buffer members that are read back,
+// Memory beyond a lane's own variables: buffer members that are read back, variable pointers,
 // atomics, and workgroup memory with its barriers. Nothing here races.
 #include "corpus/generator/build/builder.h"
 
@@ -12,6 +12,56 @@ void gen_buffer_variable(Builder *builder) {
     Symbol *symbol = buffer_add_member(builder, BUFFER_RESULTS, shape);
     symbol->is_mutable = true;
     LIST_PUSH(builder->arena, &builder->privates, symbol);
+}
+
+static const Node *gen_pointed_place(Builder *builder, const Node *array, uint32_t depth) {
+    if (depth == 0)
+        return gen_element(builder, array);
+    const Node *condition = gen_exact(builder, vector_of(builder, SCALAR_BOOL, 1), 1);
+    const Node *first = gen_pointed_place(builder, array, pick(builder, depth));
+    Node *choice = make_ternary(builder, condition, first, gen_element(builder, array));
+    choice->kind = NODE_PLACE_CHOICE;
+    return choice;
+}
+
+static const Node *gen_pointer_comparison(Builder *builder, const Node *array) {
+    const Op op = OP_PtrEqual + pick(builder, 3);
+    const Node *first = gen_pointed_place(builder, array, pick(builder, 2));
+    const Node *second = gen_element(builder, array);
+    return make_operation(builder, op,
+                          vector_of(builder, op == OP_PtrDiff ? SCALAR_I32 : SCALAR_BOOL, 1),
+                          NODES(first, second));
+}
+
+// An array in a storage buffer, whose elements are read, written and compared by pointer.
+void gen_pointer_use(Builder *builder) {
+    const Program *program = builder->program;
+    const Shape *shape = gen_plain_shape(builder);
+    const bool writes = chance(builder, 60) && program->stage == STAGE_COMPUTE;
+    const BufferRole role = writes ? BUFFER_RESULTS : BUFFER_LANE_INPUTS;
+    if (shape->scalars & ~builder->stored_scalars || program->buffers[role].reach != REACH_DIRECT)
+        return;
+    Symbol *symbol = buffer_add_member(
+        builder, role, shape_array(&builder->program->shapes, shape, 2 + pick(builder, 3)));
+    symbol->is_pointed_at = true;
+    symbol->is_mutable = writes;
+    const Node *array = make_symbol(builder, symbol);
+    for (uint32_t count = writes ? 1 + pick(builder, 2) : 0; count > 0; count--) {
+        const Node *place = gen_pointed_place(builder, array, pick(builder, 3));
+        add_store(builder, place, gen_expression(builder, shape, &symbol->fact, 1));
+    }
+    const Node *value = chance(builder, 30) && program->version >= SPIRV_VERSION(1, 4)
+                            ? gen_pointer_comparison(builder, array)
+                            : gen_pointed_place(builder, array, pick(builder, 3));
+    symbol_declare(builder, value->shape, value, false);
+}
+
+// How many records the buffer of results has.
+void gen_array_length(Builder *builder) {
+    const Shape *word = vector_of(builder, SCALAR_U32, 1);
+    Node *length = make_operation(builder, OP_ArrayLength, word, nullptr, 0);
+    length->level = LEVEL_UNIFORM;
+    gen_result(builder, length);
 }
 
 static const Shape *gen_atomic_shape(Builder *builder) {
@@ -46,7 +96,7 @@ static Op gen_atomic_op(Builder *builder, Scalar scalar, bool contended) {
                                                : op;
 }
 
-static const Node *gen_atomic_on(Builder *builder, const Node *place, bool contended) {
+const Node *gen_atomic_on(Builder *builder, const Node *place, bool contended) {
     const Shape *shape = place->shape;
     const Op op = gen_atomic_op(builder, shape->scalar, contended);
     const Node *operands[3] = {place};
@@ -114,10 +164,9 @@ void gen_exchange(Builder *builder) {
     Symbol *shared = symbol_create(builder, HOME_WORKGROUP, array, 'w');
     shared->is_mutable = true;
     shared->fact = atomically ? fact_standard(shape->scalar) : value->fact;
-    const Node *own = make_symbol(builder, builtin_symbol(builder, SpvBuiltInLocalInvocationIndex));
+    const Node *own = make_builtin(builder, SpvBuiltInLocalInvocationIndex);
     const Node *whole = make_symbol(builder, shared);
-    add_statement(builder, STATEMENT_EVALUATE,
-                  make_assignment(builder, make_element(builder, whole, own), value));
+    add_store(builder, make_element(builder, whole, own), value);
     add_barrier(builder);
     if (atomically) {
         const Node *bin = make_element(builder, whole, gen_in_range(builder, own->shape, 0, 3, 1));

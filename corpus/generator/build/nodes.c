@@ -92,11 +92,11 @@ static void decorate_integer(const Builder *builder, Node *node) {
     if (builder->relaxed && small && operations[node->op].family == FAMILY_INTEGER)
         node->flags |= ID_RELAXED;
     const Op op = node->op;
-    const bool may_promise = op == OP_IAdd || op == OP_ISub || op == OP_IMul;
+    const bool may_promise = (op >= OP_SNegate && op <= OP_IMul) || op == OP_ShiftLeftLogical;
     const bool stays_in_range = node->fact.low > fact_any(node->shape->scalar, GRADE_EXACT).low;
     if (may_promise && stays_in_range && has_habit(builder, HABIT_HINTS) &&
         builder->program->version >= SPIRV_VERSION(1, 4))
-        node->flags |= ID_NO_SIGNED_WRAP | (positive ? ID_NO_UNSIGNED_WRAP : 0);
+        node->flags |= ID_NO_SIGNED_WRAP | (positive && op != OP_SNegate ? ID_NO_UNSIGNED_WRAP : 0);
 }
 
 Node *make_operation(Builder *builder, Op op, const Shape *shape, const Node *const *operands,
@@ -227,4 +227,8 @@ Statement *add_statement(Builder *builder, StatementKind kind, const Node *value
     statement->value = value;
     LIST_PUSH(builder->arena, builder->frame->at.block, statement);
     return statement;
+}
+
+void add_store(Builder *builder, const Node *place, const Node *value) {
+    add_statement(builder, STATEMENT_EVALUATE, make_assignment(builder, place, value));
 }

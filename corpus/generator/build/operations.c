@@ -16,35 +16,22 @@ typedef struct {
     Domain domains[3];    // where it is defined, and Vulkan bounds its error
 } Rule;
 
-#define EXACT(weight)                                                                              \
+#define EXACT(weight) {.extra_weight = (weight)}
+#define WITHIN(...)                                                                                \
     {                                                                                              \
-        GRADE_EXACT, weight, false, {                                                              \
-            { 0, 0 }                                                                               \
-        }                                                                                          \
+        .domains = { __VA_ARGS__ }                                                                 \
     }
 #define STEPPED(...)                                                                               \
     {                                                                                              \
-        GRADE_EXACT, 0, true, {                                                                    \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
+        .jumps = true, .domains = { __VA_ARGS__ }                                                  \
     }
 #define FINE(weight, ...)                                                                          \
     {                                                                                              \
-        GRADE_FINE, weight, false, {                                                               \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
+        .grade = GRADE_FINE, .extra_weight = (weight), .domains = { __VA_ARGS__ }                  \
     }
 #define COARSE(...)                                                                                \
     {                                                                                              \
-        GRADE_COARSE, 0, true, {                                                                   \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
-#define WITHIN(...)                                                                                \
-    {                                                                                              \
-        GRADE_EXACT, 0, false, {                                                                   \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
+        .grade = GRADE_COARSE, .jumps = true, .domains = { __VA_ARGS__ }                           \
     }
 
 static const Rule rules[OP_COUNT] = {
@@ -134,6 +121,19 @@ static bool is_on_offer(const Builder *builder, Op op) {
     return !builder->options->glsl || operation->glsl[0] || is_cast;
 }
 
+static MenuKind menu_of(Scalar scalar) {
+    return scalar_is_float(scalar) ? MENU_FLOAT : scalar == SCALAR_BOOL ? MENU_BOOL : MENU_INTEGER;
+}
+
+// Operations must come in the order of their grades.
+static void add_to_menu(Menu *menu, Op op, uint32_t weight) {
+    for (; weight > 0 && menu->count[GRADE_COARSE] < MAX_MENU; weight--) {
+        menu->ops[menu->count[GRADE_COARSE]] = op;
+        for (Grade grade = rules[op].grade; grade < GRADE_COUNT; grade++)
+            menu->count[grade]++;
+    }
+}
+
 // Each program leaves out whole families, and a share of what remains.
 void gen_menus(Builder *builder) {
     static const uint8_t kept_percents[] = {100, 100, 100, 70, 50, 25};
@@ -144,25 +144,22 @@ void gen_menus(Builder *builder) {
             << family;
     const uint32_t kept_percent = CHOOSE_FROM(builder->chooser, kept_percents);
     Random random = {choose_bits(builder->chooser, 2)};
-    Menu *menus[] = {&builder->float_menu, &builder->integer_menu, &builder->bool_menu};
-    uint32_t counts[COUNT_OF(menus)] = {};
-    for (Grade grade = 0; grade < GRADE_COUNT; grade++) {
+    for (Grade grade = 0; grade < GRADE_COUNT; grade++)
         for (Op op = OP_ConvertFToU; op < OP_MatrixTimesScalar; op++) {
             const Rule *rule = &rules[op];
-            if (rule->grade != grade)
-                continue;
-            const bool kept = random_below(&random, 100) < kept_percent + 8U * rule->extra_weight;
-            if (!kept || !(families >> operations[op].family & 1) || !is_on_offer(builder, op))
+            if (rule->grade != grade || !is_on_offer(builder, op))
                 continue;
             const char letter = operations[op].signature[0];
-            const uint32_t menu = is_float_letter(letter) ? 0 : is_bool_letter(letter) ? 2 : 1;
-            const uint32_t weight = 1 + rule->extra_weight + (grade == GRADE_COARSE);
-            for (uint32_t i = 0; i < weight && counts[menu] < MAX_MENU; i++)
-                menus[menu]->ops[counts[menu]++] = op;
+            const MenuKind kind = is_float_letter(letter)  ? MENU_FLOAT
+                                  : is_bool_letter(letter) ? MENU_BOOL
+                                                           : MENU_INTEGER;
+            add_to_menu(&builder->whole_menus[kind], op,
+                        1 + (operations[op].family == FAMILY_CONVERSION));
+            if (random_below(&random, 100) < kept_percent + 8U * rule->extra_weight &&
+                families >> operations[op].family & 1)
+                add_to_menu(&builder->menus[kind], op,
+                            1 + rule->extra_weight + (grade == GRADE_COARSE));
         }
-        for (uint32_t menu = 0; menu < COUNT_OF(menus); menu++)
-            menus[menu]->count[grade] = counts[menu];
-    }
 }
 
 static bool has_unsigned_result(Op op) {
@@ -369,6 +366,8 @@ static const Node *gen_constant_operand(Builder *builder, const Operand *operand
     if (operand->index == 1 && (op == OP_UDiv || op == OP_UMod || op == OP_SDiv) &&
         chance(builder, 70))
         return gen_divisor(builder, op, operand->shape, operand->earlier[0]);
+    if ((op == OP_FClamp || op == OP_NClamp) && operand->index > 0 && chance(builder, 45))
+        return make_number(builder, operand->shape, operand->index - 1); // as a saturation
     return gen_constant(builder, operand->shape, &operand->want);
 }
 
@@ -417,7 +416,7 @@ const Node *gen_application(Builder *builder, Op op, const Shape *shape, const F
     const uint32_t deep = chance(builder, first ? 40 : 70) ? pick(builder, count) : 0;
     const uint32_t constant_percent = first ? 70 : has_habit(builder, HABIT_CONSTANTS) ? 55 : 22;
     const Node *operands[4];
-    if (count == 2 && !first && chance(builder, 5))
+    if (count == 2 && !first && chance(builder, 7))
         return gen_on_itself(builder, op, shape,
                              gen_operand_shape(builder, op, 0, base, components), want, depth);
     for (uint32_t i = 0; i < count; i++) {
@@ -438,9 +437,7 @@ const Node *gen_application(Builder *builder, Op op, const Shape *shape, const F
 }
 
 const Node *gen_operation(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth) {
-    const Menu *menu = scalar_is_float(shape->scalar) ? &builder->float_menu
-                       : shape->scalar == SCALAR_BOOL ? &builder->bool_menu
-                                                      : &builder->integer_menu;
+    const Menu *menu = &builder->menus[menu_of(shape->scalar)];
     const uint32_t count = menu->count[want->grade];
     uint32_t index = pick(builder, MAX(count, 1));
     for (uint32_t attempt = 0; count && attempt < 6; attempt++, index = (index + 7) % count)
@@ -480,10 +477,12 @@ const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, ui
     };
     const Op *kind = scalar_is_float(shape->scalar) ? CHOOSE_FROM(builder->chooser, float_kinds)
                                                     : CHOOSE_FROM(builder->chooser, integer_kinds);
-    const Menu *menu =
-        scalar_is_float(shape->scalar) ? &builder->float_menu : &builder->integer_menu;
+    const Menu *menu = &builder->menus[menu_of(shape->scalar)];
     const Fact wanted = fact_any(shape->scalar, MIN(want->grade, GRADE_FINE));
-    const Node *value = gen_expression(builder, shape, &wanted, depth / 2);
+    const bool was_bare = builder->is_bare;
+    builder->is_bare |= chance(builder, 50);
+    const Node *value = gen_expression(builder, shape, &wanted, builder->is_bare ? 0 : depth / 2);
+    builder->is_bare = was_bare;
     for (uint32_t links = 2 + pick(builder, 3); links > 0; links--) {
         const Op like = of_same_sign(builder, kind[pick(builder, 4)], shape);
         const Op op = chance(builder, 25) && menu->count[wanted.grade]
@@ -497,4 +496,19 @@ const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, ui
         value = next ? next : value;
     }
     return value;
+}
+
+// Any operation that gives the shape, whatever the menus favour.
+const Node *gen_any_application(Builder *builder, const Shape *shape, const Fact *want,
+                                const Node *first) {
+    enum { ATTEMPTS = 6 };
+    const Menu *menu = &builder->whole_menus[menu_of(shape->scalar)];
+    const uint32_t count = menu->count[want->grade];
+    for (uint32_t attempt = 0; count && attempt < ATTEMPTS; attempt++) {
+        const Op op = menu->ops[pick(builder, count)];
+        if (gives(builder, op, shape) &&
+            !(first && rules[op].jumps && first->fact.grade != GRADE_EXACT))
+            return gen_application(builder, op, shape, want, first, 0);
+    }
+    return nullptr;
 }

@@ -23,8 +23,7 @@ static void gen_main(Builder *builder) {
     for (uint32_t i = 0; i < builder->privates.count; i++)
         if (builder->privates.items[i]->unread && !builder->privates.items[i]->buffer)
             gen_result(builder, symbol_read(builder, builder->privates.items[i]));
-    if (program->stage == STAGE_COMPUTE && !builder->has_sure_result)
-        gen_result(builder, make_symbol(builder, program->lane));
+    gen_sure_result(builder);
     gen_stage_output_writes(builder);
 }
 

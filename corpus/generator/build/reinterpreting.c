@@ -2,6 +2,8 @@
 // and single operations on floats of every size.
 #include "corpus/generator/build/builder.h"
 
+#include <math.h>
+
 static const Node *masked(Builder *builder, const Node *value, uint64_t keep, uint64_t set) {
     const Shape *shape = value->shape;
     value = make_operation(builder, OP_BitwiseAnd, shape,
@@ -158,12 +160,23 @@ void gen_split(Builder *builder) {
     builder->size += 4;
 }
 
+// Infinity and NaN have a meaning only where they are preserved.
+static const Node *gen_special_constant(Builder *builder, const Shape *shape) {
+    static const double specials[] = {0, -0.0, INFINITY, -INFINITY, NAN};
+    const Fact standard = fact_standard(shape->scalar);
+    if (chance(builder, 50) &&
+        builder->program->float_modes[shape->scalar - SCALAR_F16] & FLOAT_PRESERVE_SPECIALS)
+        return make_number(builder, shape, CHOOSE_FROM(builder->chooser, specials));
+    return gen_constant(builder, shape, &standard);
+}
+
 // Nothing is known of these operands, so the result goes straight out.
 void gen_extreme_result(Builder *builder) {
-    static const Op ops[] = {OP_FAdd,  OP_FSub,  OP_FMul,     OP_FDiv, OP_FNegate, OP_FAbs,
-                             OP_FMin,  OP_FMax,  OP_Floor,    OP_Ceil, OP_Trunc,   OP_RoundEven,
-                             OP_FSign, OP_Fract, OP_FConvert, OP_Step, OP_Sqrt,    OP_InverseSqrt,
-                             OP_Log2,  OP_Atan,  OP_Atan2};
+    static const Op ops[] = {OP_FAdd,  OP_FSub,      OP_FMul,        OP_FDiv,         OP_FNegate,
+                             OP_FAbs,  OP_FMin,      OP_FMax,        OP_Floor,        OP_Ceil,
+                             OP_Trunc, OP_RoundEven, OP_FSign,       OP_Fract,        OP_FConvert,
+                             OP_Step,  OP_Sqrt,      OP_InverseSqrt, OP_Log2,         OP_Atan,
+                             OP_Atan2, OP_NMin,      OP_NMax,        OP_QuantizeToF16};
     const Op op = chance(builder, 45) ? OP_FOrdEqual + pick(builder, OP_IsInf - OP_FOrdEqual + 1)
                                       : CHOOSE_FROM(builder->chooser, ops);
     const Scalar scalar = gen_float_scalar(builder), other = gen_float_scalar(builder);
@@ -171,16 +184,17 @@ void gen_extreme_result(Builder *builder) {
     const char *signature = operations[op].signature;
     const bool unspeakable = builder->options->glsl && !operations[op].glsl[0] && op != OP_FConvert;
     if (!(builder->stored_scalars >> scalar & 1) || !may_use(builder, op) || unspeakable ||
-        (op == OP_FConvert && scalar == other) || (signature[0] == 'g' && scalar == SCALAR_F64))
+        (op == OP_FConvert && scalar == other) || (signature[0] == 'g' && scalar == SCALAR_F64) ||
+        (signature[0] == 'h' && scalar != SCALAR_F32))
         return;
     const Node *operands[2];
     const uint32_t count = (uint32_t)strlen(signature) - 1;
-    const Fact standard = fact_standard(scalar);
+
     operands[0] = gen_lane_input(builder, shape, fact_extreme());
     if (op == OP_Sqrt || op == OP_InverseSqrt || op == OP_Log2)
         operands[0] = make_operation(builder, OP_FAbs, shape, operands, 1);
     if (count > 1)
-        operands[1] = chance(builder, 40) ? gen_constant(builder, shape, &standard)
+        operands[1] = chance(builder, 45) ? gen_special_constant(builder, shape)
                                           : gen_lane_input(builder, shape, fact_extreme());
     const Scalar result = signature[0] == 'b' ? SCALAR_BOOL : op == OP_FConvert ? other : scalar;
     const Node *value =

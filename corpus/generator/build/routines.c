@@ -15,8 +15,10 @@ void gen_return(Builder *builder) {
     Frame *frame = builder->frame;
     Routine *routine = frame->routine;
     const Node *value = nullptr;
-    if (in_main(builder))
+    if (in_main(builder)) {
+        gen_sure_result(builder);
         gen_stage_output_writes(builder);
+    }
     if (routine->result) {
         value = gen_expression(builder, routine->result, &frame->result_want, gen_depth(builder));
         routine->fact = frame->has_returned ? fact_join(routine->fact, value->fact) : value->fact;
@@ -86,8 +88,7 @@ static void gen_body(Builder *builder) {
         if (parameter->passing == PASS_OUT) {
             const Node *value =
                 gen_expression(builder, parameter->shape, &parameter->fact, chance(builder, 60));
-            add_statement(builder, STATEMENT_EVALUATE,
-                          make_assignment(builder, make_symbol(builder, parameter), value));
+            add_store(builder, make_symbol(builder, parameter), value);
         }
         LIST_PUSH(builder->arena, &frame->scope, parameter);
     }

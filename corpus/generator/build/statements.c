@@ -4,7 +4,7 @@
 static Grade gen_grade(Builder *builder, const Shape *shape) {
     const bool is_float =
         scalar_is_float(shape->scalar) && shape_innermost(shape)->kind != TYPE_STRUCT;
-    return chance(builder, 35) && is_float ? GRADE_FINE : GRADE_EXACT;
+    return chance(builder, builder->precise ? 55 : 30) && is_float ? GRADE_FINE : GRADE_EXACT;
 }
 
 // A variable is relaxed only if that loses nothing that it is known to hold.
@@ -37,6 +37,11 @@ static Symbol *gen_declaration(Builder *builder, const Shape *shape, bool is_mut
 
 void gen_variable(Builder *builder) {
     const Shape *shape = gen_shape(builder);
+    if (chance(builder, 20)) { // constants flow into phis, and into initialisers
+        const Fact standard = fact_standard(shape->scalar);
+        symbol_declare(builder, shape, gen_constant(builder, shape, &standard), true);
+        return;
+    }
     for (uint32_t count = 1 + (chance(builder, 30) && shape_is_plain(shape)); count > 0; count--)
         gen_declaration(builder, shape, true, pick(builder, 3));
 }
@@ -78,7 +83,7 @@ const Node *gen_assignment(Builder *builder, Symbol *symbol, bool is_operand, ui
     const bool is_number = shape_is_plain(shape) && shape->scalar != SCALAR_BOOL;
     symbol->locked = true;
     const Node *value = nullptr;
-    if (is_number && chance(builder, symbol->unread ? 75 : 45) && place->fact.grade <= want.grade)
+    if (is_number && chance(builder, symbol->unread ? 80 : 45) && place->fact.grade <= want.grade)
         value = gen_update(builder, place, &want, depth - (depth > 0));
     if (value)
         value = gen_fitted(builder, value, &want);
@@ -126,16 +131,19 @@ static bool gen_accumulation(Builder *builder, Symbol *symbol) {
     const Node *place = make_symbol(builder, symbol);
     const Node *sum =
         make_operation(builder, subtracts ? OP_FSub : OP_FAdd, shape, NODES(place, term));
-    add_statement(builder, STATEMENT_EVALUATE, make_assignment(builder, place, sum));
+    add_store(builder, place, sum);
     return true;
 }
 
-static void add_copy(Builder *builder, Symbol *to, const Node *value) {
-    const Node *place = symbol_read(builder, to);
+void gen_fitted_store(Builder *builder, const Node *place, const Node *value) {
     const Fact want = place_want(builder, place);
     value = gen_fitted(builder, value, &want);
     place_note_write(builder, place, &value->fact);
-    add_statement(builder, STATEMENT_EVALUATE, make_assignment(builder, place, value));
+    add_store(builder, place, value);
+}
+
+static void add_copy(Builder *builder, Symbol *to, const Node *value) {
+    gen_fitted_store(builder, symbol_read(builder, to), value);
 }
 
 // Two variables trade values, or one takes the other's, so that phis feed each other.
@@ -203,6 +211,7 @@ static void gen_statement(Builder *builder) {
     const bool nested = at->block_depth > 0, effects = may_have_effects(builder);
     const bool nests = at->block_depth < MAX_BLOCK_DEPTH;
     const bool loops = nests && at->loop_depth < MAX_LOOP_DEPTH && at->repeats <= MAX_REPEATS / 2;
+    const uint32_t tangle = has_habit(builder, HABIT_TANGLES) ? 3 : 1;
     const bool together = effects && lanes_together(builder);
     const bool stores = effects && builder->has_results_buffer;
     const struct {
@@ -212,30 +221,35 @@ static void gen_statement(Builder *builder) {
         {gen_result_statement, effects * (at->loop_depth ? 4
                                           : nested       ? 8
                                                          : 18)},
+        {gen_specimens, (effects && has_habit(builder, HABIT_SPECIMENS)) * (nested ? 2 : 110)},
         {gen_value, nested ? 6 : 20},
         {gen_variable, nested ? 2 : 6},
         {gen_assignment_statement, nested ? 44 : 12},
         {gen_exchange_of_values, at->loop_depth ? 16
                                  : nested       ? 5
                                                 : 1},
-        {gen_if, (nests && has_habit(builder, HABIT_BRANCHES)) * 14},
-        {gen_switch, (nests && has_habit(builder, HABIT_SWITCHES)) * 7},
-        {gen_loop, (loops && has_habit(builder, HABIT_LOOPS)) * 17},
+        {gen_if, (nests && has_habit(builder, HABIT_BRANCHES)) * 14 * tangle},
+        {gen_switch, (nests && has_habit(builder, HABIT_SWITCHES)) * 8 * tangle},
+        {gen_loop, (loops && has_habit(builder, HABIT_LOOPS)) * 18 * tangle},
         {gen_conditional_jump,
          (nests && has_habit(builder, HABIT_JUMPS)) * (at->can_continue   ? 20
                                                        : in_main(builder) ? 0
                                                                           : 10)},
         {gen_call_statement, has_habit(builder, HABIT_CALLS) * 9},
         {gen_split, has_habit(builder, HABIT_REINTERPRETING) * 6},
-        {gen_extreme_result, (stores && has_habit(builder, HABIT_EXTREME_FLOATS)) * 10},
+        {gen_extreme_result, (stores && has_habit(builder, HABIT_EXTREME_FLOATS)) * 24},
         {gen_pressure, (!nested && in_main(builder) && builder->size_goal > 250 &&
                         has_habit(builder, HABIT_PRESSURE)) *
                            12},
         {gen_derivative, (together && has_habit(builder, HABIT_DERIVATIVES)) * 14},
+        {gen_interpolation, (stores && has_habit(builder, HABIT_DERIVATIVES)) * 3},
         {gen_kill, (effects && nests && has_habit(builder, HABIT_KILLS)) * 5},
+        {gen_pointer_use, (effects && builder->program->has_variable_pointers) * 24},
+        {gen_array_length, (stores && has_habit(builder, HABIT_ARRAYS)) * 2},
         {gen_atomic, (effects && has_habit(builder, HABIT_ATOMICS)) * 14},
         {gen_exchange, (together && has_habit(builder, HABIT_WORKGROUP)) * 18},
-        {gen_subgroup_operation, (together && has_habit(builder, HABIT_SUBGROUPS)) * 30},
+        {gen_subgroup_operation, (together && has_habit(builder, HABIT_SUBGROUPS)) *
+                                     (builder->program->stage == STAGE_COMPUTE ? 90 : 15)},
         {gen_image_use, (effects && has_habit(builder, HABIT_IMAGES)) * 24},
     };
     uint8_t weights[COUNT_OF(kinds)];

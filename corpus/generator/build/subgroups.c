@@ -1,4 +1,5 @@
-// Subgroup operations, where every lane of a compute shader takes part and subgroups are full.
+// Subgroup operations, where every lane of a compute shader takes part and subgroups are full. In a
+// fragment shader only quads are known.
 #include "corpus/generator/build/builder.h"
 
 #include <math.h>
@@ -101,8 +102,7 @@ static const Node *gen_relative_shuffle(Builder *builder) {
                         shape, NODES(value, distance));
     moved = symbol_read(builder, symbol_declare(builder, shape, moved, false));
     moved->symbol->hidden = true;
-    const Node *own =
-        make_symbol(builder, builtin_symbol(builder, SpvBuiltInSubgroupLocalInvocationId));
+    const Node *own = make_builtin(builder, SpvBuiltInSubgroupLocalInvocationId);
     const Node *limit = up ? distance : make_bits(builder, own->shape, size - distance->bits);
     const Node *has_one = make_operation(builder, up ? OP_UGreaterThanEqual : OP_ULessThan,
                                          vector_of(builder, SCALAR_BOOL, 1), NODES(own, limit));
@@ -170,23 +170,26 @@ void gen_subgroup_operation(Builder *builder) {
         const Node *(*generate)(Builder *builder);
         VkSubgroupFeatureFlags needs;
     } kinds[] = {
+        {gen_quad, VK_SUBGROUP_FEATURE_QUAD_BIT},
         {gen_vote, VK_SUBGROUP_FEATURE_VOTE_BIT},
         {gen_ballot, VK_SUBGROUP_FEATURE_BALLOT_BIT},
         {gen_ballot, VK_SUBGROUP_FEATURE_BALLOT_BIT},
         {gen_broadcast, VK_SUBGROUP_FEATURE_BALLOT_BIT},
         {gen_shuffle, VK_SUBGROUP_FEATURE_SHUFFLE_BIT},
         {gen_relative_shuffle, VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT},
-        {gen_quad, VK_SUBGROUP_FEATURE_QUAD_BIT},
         {gen_scan, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT},
         {gen_scan, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT},
         {gen_scan, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT},
         {gen_clustered, VK_SUBGROUP_FEATURE_CLUSTERED_BIT},
     };
-    const uint32_t kind = pick(builder, COUNT_OF(kinds));
+    const uint32_t kind =
+        pick(builder, builder->program->stage == STAGE_COMPUTE ? COUNT_OF(kinds) : 1);
     if (!(builder->options->profile.subgroup_operations & kinds[kind].needs))
         return;
     builder->relaxed = false;
     builder->frame->routine->is_collective = true;
+    builder->is_bare = chance(builder, 60);
     const Node *node = kinds[kind].generate(builder);
+    builder->is_bare = false;
     symbol_declare(builder, node->shape, node, false);
 }

@@ -19,12 +19,13 @@ static const uint8_t habit_percent[HABIT_COUNT] = {
     [HABIT_KILLS] = 45,          [HABIT_DERIVATIVES] = 60,
     [HABIT_ATOMICS] = 18,        [HABIT_BUFFER_VARIABLES] = 30,
     [HABIT_WORKGROUP] = 20,      [HABIT_SUBGROUPS] = 18,
-    [HABIT_IMAGES] = 0,
+    [HABIT_IMAGES] = 9,          [HABIT_SPECIMENS] = 62,
+    [HABIT_TANGLES] = 22,        [HABIT_POINTERS] = 10,
 };
 
-// The mean is about 300.
+// The mean is a little over 300.
 static uint32_t gen_size(Builder *builder) {
-    static const uint8_t weights[] = {64, 128, 56, 7, 1};
+    static const uint8_t weights[] = {40, 130, 76, 9, 1};
     static const uint32_t bounds[] = {20, 120, 350, 700, 2000, 5000};
     const uint32_t band = choose_weighted(builder->chooser, weights, COUNT_OF(weights));
     const uint32_t drawn = bounds[band] + pick(builder, bounds[band + 1] - bounds[band]);
@@ -47,12 +48,15 @@ static uint32_t gen_version(Builder *builder) {
 }
 
 static void gen_extent(Builder *builder) {
-    static const uint32_t workgroups[][3] = {{64, 1, 1}, {64, 1, 1}, {32, 1, 1}, {16, 1, 1},
-                                             {8, 8, 1},  {4, 4, 4},  {8, 2, 2},  {22, 1, 1}};
+    static const uint32_t workgroups[][3] = {{64, 1, 1}, {128, 1, 1}, {32, 1, 1}, {16, 1, 1},
+                                             {8, 8, 1},  {4, 4, 4},   {8, 2, 2},  {22, 1, 1}};
     Program *program = builder->program;
-    const uint32_t row = pick(builder, COUNT_OF(workgroups));
-    const uint32_t *size =
-        workgroups[has_habit(builder, HABIT_SUBGROUPS) ? 0 : row]; // full subgroups
+    uint32_t row = pick(builder, has_habit(builder, HABIT_SUBGROUPS)
+                                     ? 2
+                                     : COUNT_OF(workgroups)); // the first two have full subgroups
+    if (row == 1 && !habit_chance(builder, HABIT_WORKGROUP, 50)) // it costs twice as much
+        row = 0;
+    const uint32_t *size = workgroups[row];
     const uint32_t lanes = size[0] * size[1] * size[2];
     const uint32_t groups = (64 + lanes - 1) / lanes;
     const uint32_t extents[][3] = {[STAGE_COMPUTE] = {groups, 1, 1},
@@ -70,11 +74,11 @@ static void gen_scalars(Builder *builder) {
         Feature arithmetic, storage;
         uint8_t percent;
     } optional[] = {
-        {1 << SCALAR_I8 | 1 << SCALAR_U8, FEATURE_INT8, FEATURE_STORAGE8, 22},
-        {1 << SCALAR_I16 | 1 << SCALAR_U16, FEATURE_INT16, FEATURE_STORAGE16, 28},
-        {1 << SCALAR_F16, FEATURE_FLOAT16, FEATURE_STORAGE16, 20},
-        {1 << SCALAR_I64 | 1 << SCALAR_U64, FEATURE_INT64, FEATURE_INT64, 18},
-        {1 << SCALAR_F64, FEATURE_FLOAT64, FEATURE_FLOAT64, 15},
+        {1 << SCALAR_I8 | 1 << SCALAR_U8, FEATURE_INT8, FEATURE_STORAGE8, 25},
+        {1 << SCALAR_I16 | 1 << SCALAR_U16, FEATURE_INT16, FEATURE_STORAGE16, 33},
+        {1 << SCALAR_F16, FEATURE_FLOAT16, FEATURE_STORAGE16, 30},
+        {1 << SCALAR_I64 | 1 << SCALAR_U64, FEATURE_INT64, FEATURE_INT64, 25},
+        {1 << SCALAR_F64, FEATURE_FLOAT64, FEATURE_FLOAT64, 22},
     };
     const uint32_t words = 1 << SCALAR_I32 | 1 << SCALAR_U32 | 1 << SCALAR_F32;
     builder->program->computed_scalars = words | 1 << SCALAR_BOOL;
@@ -139,6 +143,9 @@ static void gen_habits(Builder *builder) {
     const bool compute = program->stage == STAGE_COMPUTE;
     for (Habit habit = 0; habit < HABIT_COUNT; habit++)
         builder->habits |= (uint64_t)chance(builder, habit_percent[habit]) << habit;
+    if (has_habit(builder, HABIT_TANGLES))
+        builder->habits |= 1 << HABIT_BRANCHES | 1 << HABIT_LOOPS | 1 << HABIT_JUMPS;
+    keep_habit_if(builder, HABIT_SPECIMENS, !has_habit(builder, HABIT_TANGLES));
     if (has_habit(builder, HABIT_FLOAT_MODES)) // they matter only there
         builder->habits |= UINT64_C(1) << HABIT_EXTREME_FLOATS;
     keep_habit_if(builder, HABIT_RELAXED, !program->is_glsl || program->es);
@@ -153,7 +160,8 @@ static void gen_habits(Builder *builder) {
                   compute && has_feature(builder, FEATURE_WORKGROUP_MEMORY));
     keep_habit_if(builder, HABIT_IMAGES, has_feature(builder, FEATURE_IMAGES));
     keep_habit_if(builder, HABIT_SUBGROUPS,
-                  compute && profile->subgroup_stages >> STAGE_COMPUTE & 1 &&
+                  program->stage != STAGE_VERTEX &&
+                      profile->subgroup_stages >> program->stage & 1 &&
                       profile->subgroup_size >= 4 && profile->subgroup_size <= 64 &&
                       program->version >= SPIRV_VERSION(1, 3));
 }
@@ -168,6 +176,9 @@ void gen_swarm(Builder *builder) {
     program->is_glsl = glsl;
     program->es = chance(builder, 35) && glsl;
     gen_habits(builder);
+    program->has_variable_pointers = has_habit(builder, HABIT_POINTERS) && !glsl &&
+                                     has_feature(builder, FEATURE_VARIABLE_POINTERS) &&
+                                     program->version >= SPIRV_VERSION(1, 3);
     gen_extent(builder);
     gen_scalars(builder);
     fill_palette(builder, builder->floats, SCALAR_F16, SCALAR_F64);
@@ -204,7 +215,7 @@ const Shape *gen_plain_shape(Builder *builder) {
     return vector_of(builder, scalar, gen_component_count(builder));
 }
 
-static const Shape *gen_matrix_shape(Builder *builder) {
+const Shape *gen_matrix_shape(Builder *builder) {
     static const uint8_t sides[] = {2, 2, 2, 3, 3, 4};
     const Scalar scalar = gen_float_scalar(builder);
     const uint32_t columns = CHOOSE_FROM(builder->chooser, sides);
@@ -227,7 +238,11 @@ static const Shape *gen_new_aggregate(Builder *builder) {
     Shapes *shapes = &builder->program->shapes;
     if (!has_habit(builder, HABIT_STRUCTS) || habit_chance(builder, HABIT_ARRAYS, 50)) {
         const Shape *element = gen_part_shape(builder);
-        return shape_array(shapes, element, 1 + pick(builder, element->leaf_count > 2 ? 3 : 6));
+        const bool is_long = chance(builder, 8) && element->leaf_count == 1;
+        return shape_array(shapes, element,
+                           1 + pick(builder, is_long                   ? 33
+                                             : element->leaf_count > 2 ? 3
+                                                                       : 6));
     }
     const Shape *fields[MAX_FIELDS];
     const uint32_t count = 1 + pick(builder, MAX_FIELDS - 1);

@@ -28,7 +28,7 @@ Symbol *symbol_create(Builder *builder, Home home, const Shape *shape, char lett
     symbol->name = numbered_name(builder->arena, letter, symbol->index);
     symbol->shape = shape;
     symbol->home = home;
-    symbol->builtin = SpvBuiltInMax;
+
     symbol->level = LEVEL_VARYING;
     symbol->fact = fact_standard(shape->scalar);
     symbol->fixed = home != HOME_LOCAL;
@@ -36,7 +36,7 @@ Symbol *symbol_create(Builder *builder, Home home, const Shape *shape, char lett
     symbol->loop_depth = builder->frame->at.loop_depth;
     if (home != HOME_LOCAL && home != HOME_PARAMETER && home != HOME_BUFFER)
         LIST_PUSH(builder->arena, &program->globals, symbol);
-    builder->size += home == HOME_LOCAL ? 1 : 4;
+    builder->size += home == HOME_LOCAL ? 1 : 3;
     return symbol;
 }
 
@@ -265,8 +265,9 @@ const Node *gen_variable_read(Builder *builder, const Shape *shape, const Fact *
     Symbol *symbol = candidates->symbols[index];
     const bool was_unread = symbol->unread;
     const Node *part = gen_part(builder, symbol_read(builder, symbol), shape);
-    // What is read only in part, or only on one path, still goes to the results.
-    if (part->shape->leaf_count < symbol->shape->leaf_count ||
+    // What is read only in part, or only on one path, still goes to the results; and so does some
+    // of the rest, since a use may hide most of a value.
+    if (chance(builder, 35) || part->shape->leaf_count < symbol->shape->leaf_count ||
         symbol->block_depth < builder->frame->at.block_depth)
         symbol->unread |= was_unread;
     return part;

@@ -78,11 +78,17 @@ static Phrase constant(GlslPrinter *printer, const Node *node) {
     return postfix(FORMAT(printer, "K%u", number));
 }
 
-static Phrase symbol_phrase(GlslPrinter *printer, const Symbol *symbol) {
+static Phrase symbol_phrase(GlslPrinter *printer, const Node *node) {
+    static const char *const reaches[] = {
+        [REACH_DIRECT] = "", [REACH_IN_ARRAY] = "blocks[1].", [REACH_BY_ADDRESS] = "address."};
+    const Symbol *symbol = node->symbol;
     if (symbol->buffer)
-        return postfix(FORMAT(printer, "%s%s.%s", buffer_name(symbol->buffer),
+        return postfix(FORMAT(printer, "%s%s%s.%s", reaches[symbol->buffer->reach],
+                              buffer_name(symbol->buffer),
                               buffer_is_per_lane(symbol->buffer) ? "[lane]" : "", symbol->name));
-    if (symbol->builtin != SpvBuiltInMax || printer->program->es || !glsl_by_macro(printer))
+    if (symbol->texture)
+        return glsl_handle(printer, node);
+    if (symbol->builtin || printer->program->es || !glsl_by_macro(printer))
         return postfix(symbol->name);
     glsl_define(printer, "#define PASTE(a, b) a##b");
     return postfix(FORMAT(printer, "PASTE(%c, %s)", symbol->name[0], symbol->name + 1));
@@ -108,6 +114,7 @@ static Phrase element(GlslPrinter *printer, const Node *node) {
     if (kind == TYPE_STRUCT)
         return postfix(FORMAT(printer, "%s.m%u", base, (uint32_t)index->bits));
     const bool from_end = index->is_constant && composite->kind == NODE_SYMBOL &&
+                          !composite->symbol->builtin &&
                           (kind == TYPE_ARRAY || !printer->program->es) && glsl_oddly(printer);
     if (from_end)
         return postfix(FORMAT(printer, "%s[%s.length() - %u]", base, base,
@@ -184,7 +191,7 @@ static Phrase bare_phrase(GlslPrinter *printer, const Node *node) {
     if (node->is_constant)
         return constant(printer, node);
     switch (node->kind) {
-    case NODE_SYMBOL: return symbol_phrase(printer, node->symbol);
+    case NODE_SYMBOL: return symbol_phrase(printer, node);
     case NODE_CONSTRUCT: return construct(printer, node);
     case NODE_ELEMENT: return element(printer, node);
     case NODE_SWIZZLE:

@@ -106,7 +106,11 @@ static void print_buffer(GlslPrinter *printer, const Buffer *buffer) {
     const char *head =
         FORMAT(printer, "layout(%s%s, %s) %s%s %s_block", rules[buffer->packing.rule],
                buffer->packing.row_major ? ", row_major" : "",
-               pushed ? "push_constant" : FORMAT(printer, "binding = %u", buffer->role),
+               pushed ? "push_constant"
+               : buffer->reach == REACH_BY_ADDRESS
+                   ? FORMAT(printer, "buffer_reference, buffer_reference_align = %u",
+                            MAX(buffer->alignment, 4))
+                   : FORMAT(printer, "binding = %u", buffer->role),
                memory_qualifiers(printer, buffer),
                pushed || buffer->is_uniform_block ? "uniform" : "buffer", name);
     glsl_line(printer, "%s {",
@@ -114,25 +118,33 @@ static void print_buffer(GlslPrinter *printer, const Buffer *buffer) {
     for (uint32_t i = 0; i < buffer->members.count; i++)
         glsl_line(printer, "    %s;", glsl_declarator(printer, buffer->members.items[i]));
     if (buffer_is_per_lane(buffer))
-        glsl_line(printer, "};\n%s { %s_record %s[]; };", head, name, name);
+        glsl_line(printer, "};\n%s { %s_record %s[]; }%s;", head, name, name,
+                  buffer->reach == REACH_IN_ARRAY ? " blocks[2]" : "");
     else
         glsl_line(printer, "} %s;", name);
+    if (buffer->reach == REACH_BY_ADDRESS) {
+        glsl_require(printer, "GL_EXT_buffer_reference");
+        glsl_line(printer,
+                  "layout(binding = %u) readonly buffer address_block { %s_block address; };",
+                  buffer->role, name);
+    }
 }
 
 static void print_global(GlslPrinter *printer, const Symbol *symbol) {
     static const char *const interpolations[] = {"", "flat ", "", "noperspective "};
-    if (symbol->builtin == SpvBuiltInViewIndex)
-        glsl_require(printer, "GL_EXT_multiview");
+    if (symbol->builtin && symbol->builtin->extension)
+        glsl_require(printer, symbol->builtin->extension);
     if (symbol->texture)
         glsl_declare_image(printer, symbol);
-    if (symbol->builtin != SpvBuiltInMax || symbol->texture)
+    if (symbol->builtin || symbol->texture)
         return;
     const char *declarator = glsl_declarator(printer, symbol);
     // What a macro or a named constant stands for is defined only further down.
     const char *value =
         symbol->initialiser ? glsl_constant(printer, symbol->initialiser).text : nullptr;
     if (symbol->home == HOME_INPUT || symbol->home == HOME_OUTPUT)
-        glsl_line(printer, "layout(location = %u) %s%s %s;", symbol->position,
+        glsl_line(printer, "layout(location = %u%s) %s%s %s;", symbol->position,
+                  symbol->offset ? FORMAT(printer, ", component = %u", symbol->offset / 4) : "",
                   interpolations[symbol->interpolation], symbol->home == HOME_INPUT ? "in" : "out",
                   declarator);
     else if (symbol->home == HOME_SPECIALISATION)

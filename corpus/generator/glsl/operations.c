@@ -169,6 +169,7 @@ Phrase glsl_operation(GlslPrinter *printer, const Node *node) {
     switch (node->op) {
     case OP_Bitcast: return bit_cast(printer, node);
     case OP_Select: return selection(printer, node);
+    case OP_ArrayLength: return (Phrase){"uint(result.length())", BINDS_POSTFIX};
     case OP_IsHelperInvocationEXT: return (Phrase){"helperInvocationEXT()", BINDS_POSTFIX};
     default: break;
     }

@@ -85,6 +85,7 @@ Phrase glsl_operation(GlslPrinter *printer, const Node *node);
 // collective.c
 Phrase glsl_atomic(GlslPrinter *printer, const Node *node);
 Phrase glsl_subgroup_operation(GlslPrinter *printer, const Node *node);
+Phrase glsl_handle(GlslPrinter *printer, const Node *image);
 void glsl_declare_image(GlslPrinter *printer, const Symbol *symbol);
 Phrase glsl_image_operation(GlslPrinter *printer, const Node *node);
 

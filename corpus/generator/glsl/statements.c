@@ -123,23 +123,28 @@ static void print_switch(GlslPrinter *printer, const Statement *statement) {
 // `start` declares the counter, or is empty.
 static void print_loop(GlslPrinter *printer, const Statement *loop, const char *start) {
     const char *hint = attribute(printer, loop);
-    const Phrase test = glsl_phrase(printer, loop->value);
-    const char *step = glsl_phrase(printer, loop->other.items[0]->value).text;
+    const Phrase test =
+        loop->value ? glsl_phrase(printer, loop->value) : (Phrase){"true", BINDS_POSTFIX};
+    Text steps = {};
+    for (uint32_t i = 0; i < loop->other.count; i++)
+        text_append(printer->arena, &steps, "%s%s", i ? ", " : "",
+                    glsl_phrase(printer, loop->other.items[i]->value).text);
+    const char *step = text_string(&steps);
     const bool steps_in_body =
-        !loop->has_continue && !start[0] && choose_percent(printer->chooser, 50);
-    const bool tests_in_body = !loop->tests_last && glsl_oddly(printer);
+        !step[0] || (!loop->has_continue && !start[0] && choose_percent(printer->chooser, 50));
+    const bool tests_in_body = !loop->tests_last && loop->value && glsl_oddly(printer);
     const char *condition = tests_in_body ? "true" : test.text;
     if (loop->tests_last)
         glsl_line(printer, "%sdo {", hint);
     else if (steps_in_body)
         glsl_line(printer, "%swhile (%s) {", hint, condition);
     else
-        glsl_line(printer, "%sfor (%s; %s; %s) {", hint, start, tests_in_body ? "" : condition,
-                  step);
+        glsl_line(printer, "%sfor (%s; %s; %s) {", hint, start,
+                  tests_in_body || !loop->value ? "" : condition, step);
     if (tests_in_body)
         glsl_line(printer, "    if (!%s) break;", glsl_bound(printer, test, BINDS_POSTFIX));
     print_nested(printer, &loop->body);
-    if (steps_in_body)
+    if (steps_in_body && step[0])
         glsl_line(printer, "    %s;", step);
     if (!loop->tests_last)
         glsl_line(printer, "}");

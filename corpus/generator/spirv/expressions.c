@@ -45,12 +45,14 @@ Id spirv_pure(Printer *printer, const Node *node, Op op, Words operands, uint32_
     return id;
 }
 
-static void decorate(Printer *printer, Id id, uint32_t flags) {
+static void decorate(Printer *printer, const Node *node, Id id, uint32_t flags) {
     static const SpvDecoration kinds[] = {SpvDecorationRelaxedPrecision, SpvDecorationNoContraction,
                                           SpvDecorationNoSignedWrap, SpvDecorationNoUnsignedWrap};
     for (uint32_t bit = 0; flags && bit < COUNT_OF(kinds) && !spirv_is_constant(printer, id); bit++)
         if (flags >> bit & 1)
             editor_decorate(printer->editor, id, kinds[bit], NO_WORDS);
+    if (flags & ID_ROUNDING_MODE && !spirv_is_constant(printer, id))
+        editor_decorate(printer->editor, id, SpvDecorationFPRoundingMode, WORDS(node->literal));
 }
 
 static Id operation(Printer *printer, const Node *node, bool precise) {
@@ -59,8 +61,13 @@ static Id operation(Printer *printer, const Node *node, bool precise) {
     case FAMILY_ATOMIC: return spirv_atomic(printer, node);
     case FAMILY_SUBGROUP: return spirv_subgroup_operation(printer, node);
     case FAMILY_IMAGE: return spirv_image_operation(printer, node);
+    case FAMILY_MEMORY: return spirv_pointer_operation(printer, node);
     default: break;
     }
+    if (op >= OP_InterpolateAtCentroid)
+        return spirv_pointer_operation(printer, node);
+    if (op >= OP_SDot && op <= OP_SUDotAccSat)
+        return spirv_integer_dot(printer, node);
     precise &= op == OP_FAdd || op == OP_FSub || op == OP_FMul;
     Id operands[MAX_OPERANDS];
     for (uint32_t i = 0; i < node->count; i++) {
@@ -71,7 +78,7 @@ static Id operation(Printer *printer, const Node *node, bool precise) {
         editor_capability(printer->editor, SpvCapabilityDerivativeControl);
     const Id id = spirv_pure(printer, node, op, (Words){operands, node->count}, node->count);
     // A front end folds constants, and leaves no instruction to carry the decoration.
-    decorate(printer, id,
+    decorate(printer, node, id,
              node->flags | (precise && node->level > LEVEL_SPECIALISED ? ID_NO_CONTRACTION : 0));
     return id;
 }
@@ -98,6 +105,17 @@ static Id construct(Printer *printer, const Node *node) {
     return whole;
 }
 
+// A choice of places is made between pointers.
+static Id side_value(Printer *printer, const Node *choice, const Node *side) {
+    return choice->kind == NODE_PLACE_CHOICE ? spirv_pointer(printer, side)
+                                             : spirv_value(printer, side);
+}
+
+static Id choice_type(Printer *printer, const Node *choice) {
+    return choice->kind == NODE_PLACE_CHOICE ? spirv_pointer_type(printer, choice)
+                                             : type_of(printer, choice);
+}
+
 // Evaluates one of two nodes, by a branch. A null side gives the condition itself.
 static Id branching(Printer *printer, const Node *node, Id condition, const Node *const sides[2]) {
     Join merge = spirv_join(printer);
@@ -110,12 +128,12 @@ static Id branching(Printer *printer, const Node *node, Id condition, const Node
         if (!sides[i])
             continue;
         spirv_arrive(printer, &starts[i]);
-        operands[2 * i] = spirv_value(printer, sides[i]);
+        operands[2 * i] = side_value(printer, node, sides[i]);
         operands[2 * i + 1] = printer->block;
         spirv_jump(printer, &merge);
     }
     spirv_arrive(printer, &merge);
-    return spirv_emit(printer, OP_Phi, type_of(printer, node), (Words){operands, 4});
+    return spirv_emit(printer, OP_Phi, choice_type(printer, node), (Words){operands, 4});
 }
 
 // Whether to evaluate both sides. An effect or a guarded access must stay behind its branch.
@@ -126,13 +144,17 @@ static bool flattens(Printer *printer, const Node *node) {
     return flat;
 }
 
-static Id ternary(Printer *printer, const Node *node) {
+Id spirv_ternary(Printer *printer, const Node *node) {
     const Id condition = spirv_value(printer, node->operands[0]);
-    if (!flattens(printer, node) || (node->shape->kind != TYPE_SCALAR && !has_version(printer, 4)))
+    const bool of_places = node->kind == NODE_PLACE_CHOICE;
+    if (!flattens(printer, node) ||
+        (node->shape->kind != TYPE_SCALAR && !has_version(printer, 4) && !of_places))
         return branching(printer, node, condition, node->operands + 1);
-    const Id first = spirv_value(printer, node->operands[1]);
-    const Id second = spirv_value(printer, node->operands[2]);
-    return spirv_pure(printer, node, OP_Select, WORDS(condition, first, second), 3);
+    const Id first = side_value(printer, node, node->operands[1]);
+    const Id second = side_value(printer, node, node->operands[2]);
+    return of_places ? spirv_emit(printer, OP_Select, choice_type(printer, node),
+                                  WORDS(condition, first, second))
+                     : spirv_pure(printer, node, OP_Select, WORDS(condition, first, second), 3);
 }
 
 static Id short_circuit(Printer *printer, const Node *node) {
@@ -187,6 +209,8 @@ bool spirv_copies_memory(Printer *printer, const Node *node) {
     if (!spirv_is_addressable(printer, place) || !spirv_is_addressable(printer, source) ||
         (shape_is_aggregate(node->shape) && node_root(place)->buffer != node_root(source)->buffer))
         return false;
+    if (spirv_storage_class(printer, node_root(source)) == SpvStorageClassPhysicalStorageBuffer)
+        return false;
     const Id from = spirv_pointer(printer, source);
     spirv_emit(printer, OP_CopyMemory, 0, WORDS(spirv_pointer(printer, place), from));
     printer->writes++;
@@ -205,7 +229,7 @@ static Id fresh_value(Printer *printer, const Node *node, bool precise) {
     case NODE_CONSTANT: return spirv_constant(printer, node);
     case NODE_OPERATION: return operation(printer, node, precise);
     case NODE_CONSTRUCT: return construct(printer, node);
-    case NODE_TERNARY: return ternary(printer, node);
+    case NODE_TERNARY: return spirv_ternary(printer, node);
     case NODE_AND:
     case NODE_OR: return short_circuit(printer, node);
     case NODE_CALL: return call(printer, node);
@@ -223,7 +247,7 @@ Id spirv_value(Printer *printer, const Node *node) {
         !precise && !spell_oddly(printer))
         return known->value;
     Id value = fresh_value(printer, node, precise);
-    const bool may_copy = node->shape &&
+    const bool may_copy = node->shape && !(node->flags & ID_ROUNDING_MODE) &&
                           !(node->shape->scalars & ~printer->program->computed_scalars) &&
                           !spirv_is_constant(printer, value);
     if (may_copy && spell_oddly(printer) && spell_oddly(printer))

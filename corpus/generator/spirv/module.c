@@ -1,4 +1,5 @@
 // Everything outside functions: capabilities, modes, buffers and the other global variables.
+#include "core/spirv_tools.h"
 #include "corpus/generator/spirv/printer.h"
 
 void spirv_require(Printer *printer, SpvCapability capability, const char *extension,
@@ -11,6 +12,8 @@ void spirv_require(Printer *printer, SpvCapability capability, const char *exten
 static SpvStorageClass buffer_class(const Printer *printer, const Buffer *buffer) {
     if (buffer->role == BUFFER_PUSH_CONSTANTS)
         return SpvStorageClassPushConstant;
+    if (buffer->reach == REACH_BY_ADDRESS)
+        return SpvStorageClassPhysicalStorageBuffer;
     return buffer->is_uniform_block || printer->style.buffer_blocks ? SpvStorageClassUniform
                                                                     : SpvStorageClassStorageBuffer;
 }
@@ -32,7 +35,8 @@ static Id declare_variable(Printer *printer, SpvStorageClass storage, Id type, I
     const Id pointer = editor_pointer_type(printer->editor, storage, type);
     const Id id = editor_declare(printer->editor, SpvOpVariable, pointer,
                                  initialiser ? WORDS(storage, initialiser) : WORDS(storage));
-    editor_name(printer->editor, id, name);
+    if (printer->style.has_names)
+        editor_name(printer->editor, id, name);
     if (has_version(printer, 4) || storage == SpvStorageClassInput ||
         storage == SpvStorageClassOutput)
         LIST_PUSH(printer->arena, &printer->interface, id);
@@ -70,18 +74,38 @@ static Id declare_members(Printer *printer, const Buffer *buffer) {
     for (uint32_t i = 0; i < members->count; i++) {
         const Symbol *member = members->items[i];
         spirv_lay_out_member(printer, id, i, member->shape, buffer, member->offset);
-        editor_add_text(printer->editor, SECTION_NAMES, SpvOpMemberName, WORDS(id, i), member->name,
-                        NO_WORDS);
+        if (printer->style.has_names)
+            editor_add_text(printer->editor, SECTION_NAMES, SpvOpMemberName, WORDS(id, i),
+                            member->name, NO_WORDS);
         printer->storage[member->index] = (Storage){.slot = NONE, .in_memory = true};
     }
     return id;
+}
+
+// A block that holds the address of another: as a pointer, two words or one long one.
+static Id declare_address(Printer *printer, Id block) {
+    Editor *editor = printer->editor;
+    spirv_require(printer, SpvCapabilityPhysicalStorageBufferAddresses,
+                  "SPV_KHR_physical_storage_buffer", 5);
+    printer->addressed_block =
+        editor_pointer_type(editor, SpvStorageClassPhysicalStorageBuffer, block);
+    const uint32_t form = printer->program->is_glsl ? 0 : choose(printer->chooser, 3);
+    printer->address_type = form == 0 ? printer->addressed_block
+                            : form == 1 && printer->program->computed_scalars >> SCALAR_U64 & 1
+                                ? spirv_plain_type(printer, SCALAR_U64, 1)
+                                : spirv_plain_type(printer, SCALAR_U32, 2);
+    const Id holder = editor_declare(editor, SpvOpTypeStruct, 0, WORDS(printer->address_type));
+    editor_decorate(editor, holder, SpvDecorationBlock, NO_WORDS);
+    editor_decorate_member(editor, holder, 0, SpvDecorationOffset, WORDS(0));
+    editor_decorate_member(editor, holder, 0, SpvDecorationNonWritable, NO_WORDS);
+    return holder;
 }
 
 static void declare_buffer(Printer *printer, const Buffer *buffer) {
     static const SpvDecoration qualifiers[] = {SpvDecorationNonWritable, SpvDecorationRestrict,
                                                SpvDecorationCoherent, SpvDecorationVolatile};
     Editor *editor = printer->editor;
-    const SpvStorageClass storage = buffer_class(printer, buffer);
+    SpvStorageClass storage = buffer_class(printer, buffer);
     Id block = declare_members(printer, buffer);
     if (buffer_is_per_lane(buffer)) {
         const Id records = editor_declare(editor, SpvOpTypeRuntimeArray, 0, WORDS(block));
@@ -100,6 +124,13 @@ static void declare_buffer(Printer *printer, const Buffer *buffer) {
             editor_decorate_member(editor, block, i, qualifiers[bit], NO_WORDS);
     if (storage == SpvStorageClassStorageBuffer && !has_version(printer, 3))
         editor_extension(editor, "SPV_KHR_storage_buffer_storage_class");
+    if (buffer->reach == REACH_IN_ARRAY)
+        block = editor_declare(editor, SpvOpTypeArray, 0,
+                               WORDS(block, editor_constant(editor, SCALAR_U32, 2)));
+    if (buffer->reach == REACH_BY_ADDRESS) {
+        block = declare_address(printer, block);
+        storage = SpvStorageClassStorageBuffer;
+    }
     const Id id = printer->buffers[buffer->role] =
         declare_variable(printer, storage, block, 0, buffer_name(buffer));
     if (buffer->role != BUFFER_PUSH_CONSTANTS)
@@ -120,25 +151,60 @@ static Id declare_specialisation_constant(Printer *printer, const Symbol *symbol
             : editor_declare(printer->editor, SpvOpSpecConstant, type,
                              (Words){halves, scalar_size(scalar) == 8 ? 2 : 1});
     editor_decorate(printer->editor, id, SpvDecorationSpecId, WORDS(symbol->position));
-    editor_name(printer->editor, id, symbol->name);
+    if (printer->style.has_names)
+        editor_name(printer->editor, id, symbol->name);
     spirv_note_constant(printer, id);
     return id;
 }
 
 static void decorate_interface(Printer *printer, const Symbol *symbol, Id id) {
     Editor *editor = printer->editor;
-    if (symbol->builtin == SpvBuiltInMax)
-        editor_decorate(editor, id, SpvDecorationLocation, WORDS(symbol->position));
+    const Builtin *builtin = symbol->builtin;
+    if (builtin)
+        editor_decorate(editor, id, SpvDecorationBuiltIn, WORDS(builtin->spirv));
     else
-        editor_decorate(editor, id, SpvDecorationBuiltIn, WORDS(symbol->builtin));
-    const bool is_view = symbol->builtin == SpvBuiltInViewIndex;
-    if (is_view)
-        editor_capability(editor, SpvCapabilityMultiView);
+        editor_decorate(editor, id, SpvDecorationLocation, WORDS(symbol->position));
+    if (builtin && builtin->capability)
+        editor_capability(editor, builtin->capability);
+    if (symbol->offset)
+        editor_decorate(editor, id, SpvDecorationComponent, WORDS(symbol->offset / 4));
+    if (scalar_width(symbol->shape->scalar) == 16)
+        spirv_require(printer, SpvCapabilityStorageInputOutput16, "SPV_KHR_16bit_storage", 3);
     if (symbol->interpolation == INTERPOLATE_FLAT ||
-        (is_view && printer->program->stage == STAGE_FRAGMENT))
+        (symbol_is_builtin(symbol, SpvBuiltInViewIndex) &&
+         printer->program->stage == STAGE_FRAGMENT))
         editor_decorate(editor, id, SpvDecorationFlat, NO_WORDS);
     if (symbol->interpolation == INTERPOLATE_LINEAR)
         editor_decorate(editor, id, SpvDecorationNoPerspective, NO_WORDS);
+    if (symbol->home == HOME_OUTPUT && printer->program->stage == STAGE_VERTEX &&
+        spell_oddly(printer))
+        editor_decorate(editor, id, SpvDecorationInvariant, NO_WORDS);
+}
+
+static void declare_texture(Printer *printer, const Symbol *symbol, Storage *storage) {
+    Editor *editor = printer->editor;
+    const Texture *texture = symbol->texture;
+    Id type = spirv_handle_type(printer, symbol);
+    if (texture->descriptors > 1)
+        type =
+            editor_intern(editor, SpvOpTypeArray, 0,
+                          WORDS(type, editor_constant(editor, SCALAR_U32, texture->descriptors)));
+    storage->id = declare_variable(printer, SpvStorageClassUniformConstant, type, 0, symbol->name);
+    bind(printer, storage->id, symbol->position);
+    if (texture->is_apart) {
+        storage->sampler =
+            declare_variable(printer, SpvStorageClassUniformConstant,
+                             editor_intern(editor, SpvOpTypeSampler, 0, NO_WORDS), 0,
+                             arena_printf(printer->arena, "%s_sampler", symbol->name));
+        bind(printer, storage->sampler, symbol->position + 1);
+    }
+    if (texture->use == USE_ATTACHMENT)
+        editor_decorate(editor, storage->id, SpvDecorationInputAttachmentIndex,
+                        WORDS(symbol->offset));
+    if (texture->use == USE_STORAGE && texture->is_read != texture->is_written)
+        editor_decorate(editor, storage->id,
+                        texture->is_written ? SpvDecorationNonReadable : SpvDecorationNonWritable,
+                        NO_WORDS);
 }
 
 static void declare_global(Printer *printer, const Symbol *symbol) {
@@ -146,20 +212,15 @@ static void declare_global(Printer *printer, const Symbol *symbol) {
     *storage = (Storage){.slot = NONE, .in_memory = symbol->home != HOME_SPECIALISATION};
     if (!storage->in_memory) {
         storage->id = declare_specialisation_constant(printer, symbol);
-        return;
+    } else if (symbol->texture) {
+        declare_texture(printer, symbol, storage);
+    } else {
+        const Id initialiser =
+            symbol->initialiser ? spirv_constant(printer, symbol->initialiser) : 0;
+        storage->id = declare_variable(printer, spirv_storage_class(printer, symbol),
+                                       spirv_type(printer, symbol->shape, nullptr), initialiser,
+                                       symbol->name);
     }
-    const Id initialiser = symbol->initialiser ? spirv_constant(printer, symbol->initialiser) : 0;
-    const Id type = symbol->texture ? spirv_handle_type(printer, symbol)
-                                    : spirv_type(printer, symbol->shape, nullptr);
-    storage->id = declare_variable(printer, spirv_storage_class(printer, symbol), type, initialiser,
-                                   symbol->name);
-    if (symbol->texture)
-        bind(printer, storage->id, symbol->position);
-    if (symbol->texture && symbol->texture->use == USE_STORAGE)
-        editor_decorate(printer->editor, storage->id,
-                        symbol->texture->is_written ? SpvDecorationNonReadable
-                                                    : SpvDecorationNonWritable,
-                        NO_WORDS);
     if (symbol->home == HOME_INPUT || symbol->home == HOME_OUTPUT)
         decorate_interface(printer, symbol, storage->id);
 }
@@ -202,7 +263,7 @@ static void add_entry_point(Printer *printer) {
         editor_add(editor, SECTION_MODES, SpvOpExecutionMode,
                    WORDS(main_id, SpvExecutionModeOriginUpperLeft));
     for (uint32_t i = 0; i < program->globals.count; i++)
-        if (program->globals.items[i]->builtin == SpvBuiltInFragDepth)
+        if (symbol_is_builtin(program->globals.items[i], SpvBuiltInFragDepth))
             editor_add(editor, SECTION_MODES, SpvOpExecutionMode,
                        WORDS(main_id, SpvExecutionModeDepthReplacing));
     add_float_modes(printer, main_id);
@@ -215,11 +276,22 @@ static Style draw_style(Chooser *chooser, const Program *program) {
     style.ssa_percent = CHOOSE_FROM(chooser, ssa_percents);
     style.select_percent = (uint8_t)(100 - 25 * choose(chooser, 5));
     style.oddity_percent = CHOOSE_FROM(chooser, oddity_percents);
+    style.has_names = choose_percent(chooser, 12) || program->is_glsl;
+    style.has_lines = choose_percent(chooser, 5);
     style.loads_first = choose_percent(chooser, 75);
     style.buffer_blocks =
         choose_percent(chooser, program->version < SPIRV_VERSION(1, 3) ? 85 : 15) &&
-        program->version <= SPIRV_VERSION(1, 3);
+        program->version <= SPIRV_VERSION(1, 3) && !program->has_variable_pointers;
     return style;
+}
+
+static Words with_physical_addresses(Arena *arena, Words words) {
+    uint32_t *copy = arena_copy(arena, words.data, words.count * sizeof(uint32_t));
+    uint32_t at = HEADER_WORDS;
+    while ((copy[at] & SpvOpCodeMask) != SpvOpMemoryModel)
+        at += copy[at] >> SpvWordCountShift;
+    copy[at + 1] = SpvAddressingModelPhysicalStorageBuffer64;
+    return (Words){copy, words.count};
 }
 
 Words program_print_spirv(Arena *arena, const Program *program, Chooser *spelling) {
@@ -232,6 +304,11 @@ Words program_print_spirv(Arena *arena, const Program *program, Chooser *spellin
                        .functions = NEW_ARRAY(arena, Id, program->routines.count)};
     for (uint32_t i = 0; i < COUNT_OF(printer.types); i++)
         printer.types[i] = NEW_ARRAY(arena, Id, program->shapes.all.count);
+    if (printer.style.has_lines) {
+        printer.file = editor_new_id(printer.editor);
+        editor_add_text(printer.editor, SECTION_SOURCES, SpvOpString, WORDS(printer.file),
+                        "generated", NO_WORDS);
+    }
     for (BufferRole role = 0; role < BUFFER_COUNT; role++)
         if (program->buffers[role].members.count)
             declare_buffer(&printer, &program->buffers[role]);
@@ -240,5 +317,6 @@ Words program_print_spirv(Arena *arena, const Program *program, Chooser *spellin
     for (uint32_t i = 0; i < program->routines.count; i++)
         spirv_routine(&printer, program->routines.items[i]);
     add_entry_point(&printer);
-    return editor_write(printer.editor);
+    const Words words = editor_write(printer.editor);
+    return printer.addressed_block ? with_physical_addresses(arena, words) : words;
 }

@@ -11,9 +11,32 @@ static Id type_of(Printer *printer, const Node *node) {
 bool spirv_is_addressable(const Printer *printer, const Node *node) {
     while (node->kind == NODE_ELEMENT)
         node = node->operands[0];
-    const Storage *storage =
-        node->kind == NODE_SYMBOL ? &printer->storage[node->symbol->index] : nullptr;
-    return storage && storage->in_memory && !storage->loaded;
+    if (node->kind != NODE_SYMBOL)
+        return node->kind == NODE_PLACE_CHOICE;
+    const Storage *storage = &printer->storage[node->symbol->index];
+    return storage->in_memory && !storage->loaded;
+}
+
+// Whether it is an element of an array that has variable pointers into it.
+static bool is_pointed_at(const Node *place) {
+    const Symbol *root = node_root(place);
+    return root->is_pointed_at && place->shape == root->shape->element;
+}
+
+Id spirv_pointer_type(Printer *printer, const Node *place) {
+    const Symbol *root = node_root(place);
+    const SpvStorageClass storage = spirv_storage_class(printer, root);
+    const Id pointee = spirv_type(printer, place->shape, root->buffer);
+    if (!is_pointed_at(place))
+        return editor_pointer_type(printer->editor, storage, pointee);
+    Id *type = &printer->storage[root->index].element_pointer;
+    if (!*type) {
+        editor_capability(printer->editor, SpvCapabilityVariablePointers);
+        *type = editor_declare(printer->editor, SpvOpTypePointer, 0, WORDS(storage, pointee));
+        editor_decorate(printer->editor, *type, SpvDecorationArrayStride,
+                        WORDS(shape_stride(root->shape, root->buffer->packing)));
+    }
+    return *type;
 }
 
 static Id index_value(Printer *printer, const Node *index) {
@@ -24,16 +47,31 @@ static Id index_value(Printer *printer, const Node *index) {
 }
 
 static Id emit_chain(Printer *printer, const Node *place, const Id *chain, uint32_t count) {
-    const Symbol *root = node_root(place);
-    const Id type = editor_pointer_type(printer->editor, spirv_storage_class(printer, root),
-                                        spirv_type(printer, place->shape, root->buffer));
-    return spirv_emit(printer, spell_oddly(printer) ? OP_InBoundsAccessChain : OP_AccessChain, type,
-                      (Words){chain, count});
+    return spirv_emit(printer, spell_oddly(printer) ? OP_InBoundsAccessChain : OP_AccessChain,
+                      spirv_pointer_type(printer, place), (Words){chain, count});
+}
+
+static Id load_address(Printer *printer, const Buffer *buffer) {
+    const Id type = printer->address_type, pointer = printer->addressed_block;
+    const Id holder =
+        spirv_emit(printer, OP_AccessChain,
+                   editor_pointer_type(printer->editor, SpvStorageClassStorageBuffer, type),
+                   WORDS(printer->buffers[buffer->role], spirv_index(printer, 0)));
+    const Id address = spirv_emit(printer, OP_Load, type, WORDS(holder));
+    if (type == pointer)
+        return address;
+    return spirv_emit(
+        printer, type == spirv_plain_type(printer, SCALAR_U32, 2) ? OP_Bitcast : OP_ConvertUToPtr,
+        pointer, WORDS(address));
 }
 
 // Fills in the base and the indices, and returns how many there are.
 static uint32_t build_chain(Printer *printer, const Node *place, Id *chain) {
     uint32_t count = 0;
+    if (place->kind == NODE_PLACE_CHOICE) {
+        chain[0] = spirv_ternary(printer, place);
+        return 1;
+    }
     if (place->kind == NODE_ELEMENT) {
         count = build_chain(printer, place->operands[0], chain);
         if (count > 1 && (count + 1 == MAX_CHAIN || spell_oddly(printer))) {
@@ -41,14 +79,24 @@ static uint32_t build_chain(Printer *printer, const Node *place, Id *chain) {
             count = 1;
         }
         chain[count] = index_value(printer, place->operands[1]);
-        return count + 1;
+        if (!is_pointed_at(place) || !choose_percent(printer->chooser, 40))
+            return count + 1;
+        const Id steps = chain[count]; // from the first element
+        chain[count] = spirv_index(printer, 0);
+        chain[0] = spirv_emit(printer, OP_PtrAccessChain, spirv_pointer_type(printer, place),
+                              WORDS(emit_chain(printer, place, chain, count + 1), steps));
+        return 1;
     }
     const Symbol *symbol = place->symbol;
     if (!symbol->buffer) {
         chain[0] = printer->storage[symbol->index].id;
         return 1;
     }
-    chain[count++] = printer->buffers[symbol->buffer->role];
+    const Reach reach = symbol->buffer->reach;
+    chain[count++] = reach == REACH_BY_ADDRESS ? load_address(printer, symbol->buffer)
+                                               : printer->buffers[symbol->buffer->role];
+    if (reach == REACH_IN_ARRAY)
+        chain[count++] = spirv_index(printer, 1);
     if (buffer_is_per_lane(symbol->buffer)) {
         chain[count++] = spirv_index(printer, 0);
         chain[count++] = printer->lane;
@@ -63,6 +111,22 @@ Id spirv_pointer(Printer *printer, const Node *place) {
     Id chain[MAX_CHAIN];
     const uint32_t count = build_chain(printer, place, chain);
     return count == 1 ? chain[0] : emit_chain(printer, place, chain, count);
+}
+
+// A load, or a store of `value`. Memory that is reached by its address must say how it is aligned.
+static Id access(Printer *printer, const Node *place, Id pointer, Id value) {
+    const Buffer *buffer = node_root(place)->buffer;
+    uint32_t operands[4] = {pointer, value}, count = value ? 2 : 1;
+    if (buffer &&
+        (buffer->reach == REACH_BY_ADDRESS || (spell_oddly(printer) && spell_oddly(printer)))) {
+        operands[count++] = SpvMemoryAccessAlignedMask;
+        operands[count++] = shape_alignment(place->shape, (Packing){.rule = RULE_SCALAR});
+    } else if (spell_oddly(printer) && spell_oddly(printer)) {
+        operands[count++] = SpvMemoryAccessVolatileMask;
+    }
+    return spirv_emit(printer, value ? OP_Store : OP_Load,
+                      value ? 0 : spirv_type(printer, place->shape, buffer),
+                      (Words){operands, count});
 }
 
 // An aggregate in a buffer has a type of its own, with the layout on it.
@@ -130,8 +194,17 @@ static Id shuffle(Printer *printer, const Node *node) {
         const bool from_second = node->count == 1 && spell_oddly(printer);
         operands[2 + i] = node->components[i] + from_second * node->operands[0]->shape->count;
     }
-    return spirv_pure(printer, node, OP_VectorShuffle, (Words){operands, 2 + node->shape->count},
-                      2);
+    const uint32_t count = node->shape->count;
+    if (count < 4 &&
+        spell_oddly(printer)) { // by way of a vector with a component that is undefined
+        operands[2 + count] = UINT32_MAX;
+        operands[0] = operands[1] = spirv_emit(
+            printer, OP_VectorShuffle, spirv_plain_type(printer, node->shape->scalar, count + 1),
+            (Words){operands, 3 + count});
+        for (uint32_t i = 0; i < count; i++)
+            operands[2 + i] = i;
+    }
+    return spirv_pure(printer, node, OP_VectorShuffle, (Words){operands, 2 + count}, 2);
 }
 
 Id spirv_load(Printer *printer, const Node *node) {
@@ -142,8 +215,7 @@ Id spirv_load(Printer *printer, const Node *node) {
     const Id pointer = loads_whole ? 0 : spirv_pointer(printer, node);
     if (pointer) {
         const Symbol *root = node_root(node);
-        const Id value = spirv_emit(printer, OP_Load,
-                                    spirv_type(printer, node->shape, root->buffer), WORDS(pointer));
+        const Id value = access(printer, node, pointer, 0);
         if (root->relaxed)
             editor_decorate(printer->editor, value, SpvDecorationRelaxedPrecision, NO_WORDS);
         return relaid(printer, value, node->shape, root->buffer, nullptr);
@@ -207,9 +279,8 @@ static void store_element(Printer *printer, const Node *place, Id value) {
 void spirv_store(Printer *printer, const Node *place, Id value) {
     const Id pointer = spirv_pointer(printer, place);
     if (pointer)
-        spirv_emit(printer, OP_Store, 0,
-                   WORDS(pointer,
-                         relaid(printer, value, place->shape, nullptr, node_root(place)->buffer)));
+        access(printer, place, pointer,
+               relaid(printer, value, place->shape, nullptr, node_root(place)->buffer));
     else if (place->kind == NODE_SWIZZLE)
         store_swizzle(printer, place, value);
     else if (place->kind == NODE_ELEMENT)
@@ -232,8 +303,8 @@ Id spirv_as_held(Printer *printer, const Symbol *symbol, Id value) {
 
 static void declare_in_memory(Printer *printer, const Symbol *symbol, Id value) {
     // An initialiser takes effect once a call, so it serves only outside loops.
-    const bool initialises =
-        spirv_is_constant(printer, value) && symbol->loop_depth == 0 && spell_oddly(printer);
+    const bool initialises = spirv_is_constant(printer, value) && symbol->loop_depth == 0 &&
+                             choose_percent(printer->chooser, 45);
     const Id id = spirv_local_variable(printer, symbol->shape, initialises ? value : 0);
     printer->storage[symbol->index] = (Storage){.id = id, .slot = NONE, .in_memory = true};
     if (symbol->relaxed)

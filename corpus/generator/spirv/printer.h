@@ -36,7 +36,9 @@ typedef struct {
     Id id;         // a pointer if it is in memory; otherwise the value of an immutable one
     uint32_t slot; // among the SSA variables, or NONE
     bool in_memory;
-    Id loaded; // what an input holds, if this function has read it for good
+    Id element_pointer; // the type, with its stride, for an array that is pointed at
+    Id sampler;         // of an image that has it apart
+    Id loaded;          // what an input holds, if this function has read it for good
 } Storage;
 
 typedef struct {
@@ -53,6 +55,7 @@ typedef struct {
 // How often each form is taken, drawn once for a module.
 typedef struct {
     uint8_t ssa_percent, select_percent, oddity_percent;
+    bool has_names, has_lines;
     bool loads_first;   // main reads its inputs once, at its start
     bool buffer_blocks; // the storage buffers of SPIR-V 1.0
 } Style;
@@ -66,6 +69,10 @@ typedef struct {
 
     Id *types[BUFFER_COUNT + 1]; // by shape: as each buffer lays it out, then plain
     Id buffers[BUFFER_COUNT];
+    Id addressed_block; // the type of a pointer to the buffer that is reached by its address
+    Id address_type;    // that pointer, or integers that hold it
+    Id file;
+    uint32_t line;
     Storage *storage; // by symbol
     Id *functions;    // by routine
     WordList interface;
@@ -121,6 +128,7 @@ void spirv_flush_function(Printer *printer);
 Id spirv_load(Printer *printer, const Node *node); // a symbol, or an element or swizzle of anything
 void spirv_store(Printer *printer, const Node *place, Id value);
 bool spirv_is_addressable(const Printer *printer, const Node *node);
+Id spirv_pointer_type(Printer *printer, const Node *place);
 Id spirv_pointer(Printer *printer, const Node *place); // 0 if it has none
 void spirv_load_inputs(Printer *printer);
 Id spirv_as_held(Printer *printer, const Symbol *symbol, Id value);
@@ -128,6 +136,7 @@ void spirv_declare(Printer *printer, const Symbol *symbol, Id value);
 
 // expressions.c
 Id spirv_value(Printer *printer, const Node *node);
+Id spirv_ternary(Printer *printer, const Node *node); // a pointer, for a choice of places
 Id spirv_undefined(Printer *printer, const Shape *shape);
 // The node's own instruction, or a specialisation constant if its first `id_count` operands allow.
 Id spirv_pure(Printer *printer, const Node *node, Op op, Words operands, uint32_t id_count);
@@ -138,6 +147,8 @@ void spirv_split(Printer *printer, const Statement *statement);
 void spirv_barrier(Printer *printer, Op op);
 Id spirv_atomic(Printer *printer, const Node *node);
 Id spirv_subgroup_operation(Printer *printer, const Node *node);
+Id spirv_pointer_operation(Printer *printer, const Node *node);
+Id spirv_integer_dot(Printer *printer, const Node *node);
 Id spirv_handle_type(Printer *printer, const Symbol *symbol);
 Id spirv_image_operation(Printer *printer, const Node *node);
 

@@ -36,6 +36,10 @@ static void print_if(Printer *printer, const Statement *statement) {
     const bool has_second = statement->other.count || spell_oddly(printer);
     spirv_emit(printer, OP_SelectionMerge, 0, WORDS(merge.label, statement->control));
     spirv_branch(printer, condition, &first, has_second ? &second : &merge);
+    if (spell_oddly(printer) && spell_oddly(printer)) { // a block that nothing jumps to
+        spirv_start_block(printer, editor_new_id(printer->editor));
+        spirv_jump(printer, &merge);
+    }
     const bool second_leads = has_second && spell_oddly(printer);
     if (second_leads)
         print_arm(printer, &second, &statement->other, &merge);
@@ -130,16 +134,42 @@ static Id loop_condition(Printer *printer, const Statement *loop, bool negated) 
                    : condition;
 }
 
-static void print_back_edge(Printer *printer, const Statement *loop, Header header,
-                            const Join *next, Join *merge) {
-    if (!next->edges.count) {
-        spirv_start_block(printer, next->label);
-        close_header(printer, loop, header, false);
-        spirv_emit(printer, OP_Branch, 0, WORDS(header.label));
+static bool is_straight(const Statements *statements) {
+    for (uint32_t i = 0; i < statements->count; i++) {
+        const Statement *statement = statements->items[i];
+        if (statement->kind > STATEMENT_SPLIT ||
+            (statement->value && statement->value->has_branches))
+            return false;
+    }
+    return true;
+}
+
+// From SPIR-V 1.4 on, a loop may hint how many trips to peel or to unroll.
+static void print_loop_merge(Printer *printer, const Statement *loop, const Join *merge, Id next) {
+    if (loop->control != SpvLoopControlUnrollMask || !has_version(printer, 4) ||
+        !spell_oddly(printer)) {
+        spirv_emit(printer, OP_LoopMerge, 0, WORDS(merge->label, next, loop->control));
         return;
     }
-    spirv_arrive(printer, next);
+    const uint32_t hint = choose_percent(printer->chooser, 50) ? SpvLoopControlPeelCountMask
+                                                               : SpvLoopControlPartialCountMask;
+    spirv_emit(printer, OP_LoopMerge, 0, WORDS(merge->label, next, loop->control | hint, 2));
+}
+
+// The header is its own continue target.
+static void print_one_block_loop(Printer *printer, const Statement *loop) {
+    const Header header = open_header(printer, loop);
+    Join merge = spirv_join(printer), again = {.label = header.label};
+    print_statements(printer, &loop->body);
     print_statements(printer, &loop->other);
+    const Id condition = loop_condition(printer, loop, false);
+    close_header(printer, loop, header, true);
+    print_loop_merge(printer, loop, &merge, header.label);
+    spirv_branch(printer, condition, &again, &merge);
+    spirv_arrive(printer, &merge);
+}
+
+static void print_back_edge(Printer *printer, const Statement *loop, Header header, Join *merge) {
     const bool negated = spell_oddly(printer);
     const Id condition = loop->tests_last ? loop_condition(printer, loop, negated) : 0;
     close_header(printer, loop, header, true);
@@ -150,30 +180,57 @@ static void print_back_edge(Printer *printer, const Statement *loop, Header head
         spirv_jump(printer, &again);
 }
 
-static void print_loop(Printer *printer, const Statement *loop) {
-    const Header header = open_header(printer, loop);
-    Join merge = spirv_join(printer), next = spirv_join(printer), body = spirv_join(printer);
-    const bool negated = spell_oddly(printer);
+// As far as the start of the body.
+static void print_loop_entry(Printer *printer, const Statement *loop, Join *merge, const Join *next,
+                             Join *body) {
+    const bool tests = loop->value && !loop->tests_last, negated = spell_oddly(printer);
     const bool header_tests =
-        !loop->tests_last && !loop->value->has_branches && choose_percent(printer->chooser, 40);
+        tests && !loop->value->has_branches && choose_percent(printer->chooser, 40);
     Id condition = header_tests ? loop_condition(printer, loop, negated) : 0;
-    spirv_emit(printer, OP_LoopMerge, 0, WORDS(merge.label, next.label, loop->control));
-    if (!header_tests) {
+    print_loop_merge(printer, loop, merge, next->label);
+    if (tests && !header_tests) {
         Join first = spirv_join(printer);
         spirv_jump(printer, &first);
         spirv_arrive(printer, &first);
+        condition = loop_condition(printer, loop, negated);
     }
-    if (!loop->tests_last) {
-        condition = header_tests ? condition : loop_condition(printer, loop, negated);
-        spirv_branch(printer, condition, negated ? &merge : &body, negated ? &body : &merge);
-        spirv_arrive(printer, &body);
+    if (tests)
+        spirv_branch(printer, condition, negated ? merge : body, negated ? body : merge);
+    else
+        spirv_jump(printer, body);
+    spirv_arrive(printer, body);
+}
+
+static void print_loop(Printer *printer, const Statement *loop) {
+    const bool is_compact = choose_percent(printer->chooser, 30) && is_straight(&loop->body);
+    if (is_compact && loop->tests_last && is_straight(&loop->other) && !loop->value->has_branches) {
+        print_one_block_loop(printer, loop);
+        return;
     }
+    const bool steps_in_body = choose_percent(printer->chooser, 20) && !loop->has_continue;
+    const Header header = open_header(printer, loop);
+    Join merge = spirv_join(printer), next = spirv_join(printer), body = spirv_join(printer);
+    // A compact body is part of the continue construct.
+    print_loop_entry(printer, loop, &merge, &next, is_compact ? &next : &body);
     const Jumps outer = printer->jumps;
     printer->jumps = (Jumps){&merge, &next, &merge};
     print_statements(printer, &loop->body);
-    spirv_jump(printer, &next);
     printer->jumps = outer;
-    print_back_edge(printer, loop, header, &next, &merge);
+    if (steps_in_body)
+        print_statements(printer, &loop->other);
+    if (!is_compact)
+        spirv_jump(printer, &next);
+    if (next.edges.count) {
+        if (!is_compact)
+            spirv_arrive(printer, &next);
+        if (!steps_in_body)
+            print_statements(printer, &loop->other);
+        print_back_edge(printer, loop, header, &merge);
+    } else {
+        spirv_start_block(printer, next.label);
+        close_header(printer, loop, header, false);
+        spirv_emit(printer, OP_Branch, 0, WORDS(header.label));
+    }
     spirv_arrive(printer, &merge);
 }
 
@@ -202,6 +259,8 @@ static void print_return(Printer *printer, const Node *value) {
 }
 
 static void print_statement(Printer *printer, const Statement *statement) {
+    if (printer->style.has_lines)
+        spirv_emit(printer, OP_Line, 0, WORDS(printer->file, ++printer->line, 1));
     switch (statement->kind) {
     case STATEMENT_DECLARE:
         printer->precise = statement->symbol->precise;
