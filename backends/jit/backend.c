@@ -2,7 +2,9 @@
 #include "backends/jit/compile.h"
 #include "backends/jit/jit.h"
 #include "backends/jit/runtime/code_pages.h"
+#include "backends/jit/runtime/processor.h"
 #include "backends/jit/runtime/schedule.h"
+#include "core/cpu_clock.h"
 #include "core/limits.h"
 
 #include <math.h>
@@ -32,7 +34,7 @@ typedef struct {
 static bool prepare_step(Run *run, const Step *step, MachineCode *code, Error *error) {
     Jit *jit = run->jit;
     const bool is_new = !code->code.data;
-    const double start = clock_seconds();
+    const double start = cpu_seconds();
     space_enter_step(run->arena, &run->space, run->test_case, step);
     if (is_new && !jit_compile(jit->scratch, run->arena, &jit->compiler, run->test_case, step,
                                &run->space, run->options, code, error))
@@ -40,7 +42,7 @@ static bool prepare_step(Run *run, const Step *step, MachineCode *code, Error *e
     if (code != run->loaded && !code_pages_load(&jit->pages, code->code, error))
         return false;
     run->loaded = code;
-    run->compile_seconds += is_new ? clock_seconds() - start : 0;
+    run->compile_seconds += is_new ? cpu_seconds() - start : 0;
     return true;
 }
 
@@ -60,14 +62,14 @@ static bool run_steps(Run *run, Error *error) {
             return false;
         if (options->compile_only)
             continue;
-        const Program program = {jit->pages.start, run->codes[i], jit->compiler.set->lanes,
+        const Program program = {jit->compiler.set, jit->pages.start, run->codes[i],
                                  options->lane_steps ? options->lane_steps : LIMIT_LANE_STEPS,
                                  run->deadline};
         arena_reset(jit->scratch);
-        const double start = clock_seconds();
+        const double start = cpu_seconds();
         if (!schedule_step(jit->scratch, &program, run->test_case, step, &run->space, error))
             return false;
-        run->run_seconds += clock_seconds() - start;
+        run->run_seconds += cpu_seconds() - start;
     }
     return true;
 }
@@ -101,14 +103,14 @@ static void close_jit(Backend *backend) {
     arena_destroy(jit->scratch);
 }
 
-void jit_validate_stages(Backend *backend) {
-    ((Jit *)backend)->compiler.validates = true;
+void jit_set_checks(Backend *backend, JitChecks checks) {
+    ((Jit *)backend)->compiler.checks = checks;
 }
 
 static const InstructionSet *choose_set(const char *name, Error *error) {
     for (size_t i = 0; i < COUNT_OF(instruction_sets); i++) {
         const InstructionSet *set = instruction_sets[i];
-        if ((!name || strcmp(name, set->name) == 0) && set->is_supported())
+        if ((!name || strcmp(name, set->name) == 0) && processor_runs(set))
             return set;
         if (name && strcmp(name, set->name) == 0) {
             error_set(error, ERROR_INPUT, "this processor cannot run jit:%s", name);
@@ -134,7 +136,7 @@ static Backend *open_jit(Arena *arena, const char *argument, Error *error) {
                              .profile = profile_full(),
                              .run = run_case,
                              .close = close_jit},
-                 .compiler = {set, set->create_encoder(arena), false},
+                 .compiler = {set, set->create_encoder(arena)},
                  .scratch = arena_create()};
     jit->backend.profile.subgroup_size = set->lanes;
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
@@ -144,7 +146,7 @@ static Backend *open_jit(Arena *arena, const char *argument, Error *error) {
 
 static void list_jits(Arena *arena, Strings *names) {
     for (size_t i = 0; i < COUNT_OF(instruction_sets); i++)
-        if (instruction_sets[i]->is_supported())
+        if (processor_runs(instruction_sets[i]))
             LIST_PUSH(arena, names, arena_printf(arena, "jit:%s", instruction_sets[i]->name));
 }
 

@@ -1,14 +1,14 @@
 // The compiler, from one step of a case to machine code.
 #pragma once
 
-#include "backends/backend.h"
+#include "backends/jit/jit.h"
 #include "backends/jit/machine/machine.h"
 #include "backends/jit/runtime/space.h"
 
 typedef struct {
     const InstructionSet *set;
     void *encoder;
-    bool validates; // the IR, after each stage
+    JitChecks checks;
 } Compiler;
 
 extern const char *const jit_pass_names[PASS_COUNT];

@@ -20,7 +20,7 @@ const OpcodeInfo ir_opcodes[IR_OPCODE_COUNT] = {
 enum {
     MAX_NODES = 1 << 21,
     MAX_PROBES = 16, // a longer search for an equal node is not worth its time
-    KEY_BYTES = offsetof(Node, same_hash),
+    KEY_BYTES = offsetof(Node, greatest),
 };
 
 void ir_too_large(const Ir *ir) {
@@ -37,6 +37,7 @@ Value ir_append(Ir *ir, const Node *node) {
         ir->epoch++;
     LIST_RESERVE(ir->arena, &ir->nodes, 1U);
     ir->nodes.items[ir->nodes.count] = *node;
+    ir->nodes.items[ir->nodes.count].greatest = ir_find_greatest(ir, node);
     return ir->nodes.count++;
 }
 
@@ -69,16 +70,19 @@ void ir_forget_since(Ir *ir, Value position) {
         ir_node(ir, ir->numbered.items[--ir->numbered.count])->available = false;
 }
 
-void ir_init(Ir *ir, Arena *arena, Bailout *bailout, uint32_t lanes, Pass skipped,
-             uint32_t expected_nodes) {
+void ir_init(Ir *ir, const Ir *like, uint32_t expected_nodes) {
+    Arena *arena = like->arena;
     uint32_t bucket_count = 256;
     while (bucket_count < MIN(expected_nodes, (uint32_t)MAX_NODES))
         bucket_count *= 2;
     *ir = (Ir){
         .arena = arena,
-        .bailout = bailout,
-        .lanes = lanes,
-        .skipped = skipped,
+        .bailout = like->bailout,
+        .width = like->width,
+        .lanes = like->lanes,
+        .hot = like->hot,
+        .skipped = like->skipped,
+        .linear = like->linear,
         .nodes = {arena_alloc_raw(arena, bucket_count * sizeof(Node)), 0, bucket_count},
         .reachable = true,
         .buckets = NEW_ARRAY(arena, Value, bucket_count),
@@ -125,7 +129,7 @@ Value ir_pattern(Ir *ir, const Pattern *pattern, bool is_mask) {
 
 Value ir_ramp(Ir *ir, uint32_t step) {
     Pattern ramp;
-    for (uint32_t lane = 0; lane < MAX_LANES; lane++)
+    for (uint32_t lane = 0; lane < ir->lanes; lane++)
         ramp.words[lane] = lane * step;
     return ir_pattern(ir, &ramp, false);
 }

@@ -12,7 +12,7 @@
 
 #include <stdio.h>
 
-enum { MAX_LANES = 16 };
+enum { MAX_WIDTH = 16, MAX_LANES = 64 };
 
 typedef uint32_t Value; // the index of a node; 0 is none
 
@@ -58,12 +58,19 @@ typedef enum {
     NODE_CONTRACT = 1 << 2,  // a product or sum that may be fused
     NODE_FRAME = 1 << 3,     // memory in the frame; a LOAD or STORE there is private to the lane
     NODE_READ_ONLY = 1 << 4, // memory that nothing writes
+    NODE_HALF = 1 << 5,      // with NODE_CONTRACT: it is of f16, so fusing drops that rounding too
 } NodeFlag;
+
+// The arguments of a LOAD or STORE.
+enum { ACCESS_OFFSET, ACCESS_LIMIT, STORE_VALUE, STORE_MASK };
 
 // Beyond its arity, `args` holds what these name.
 enum {
     JUMP_EDGE = 1,        // which of its label's jumps this is
-    LABEL_FIRST_JUMP = 1, //
+    LABEL_FIRST_JUMP = 1, // the earliest jump to a label
+    CALL_FIRST_LANE = 1,  // which lane of the exchange rows the mask starts at
+    ARGUMENT_CEILING = 1, // an argument, or its broadcast, is less than this unless it is 0
+    LANE_STRIDE = 2,      // of an unrolled access: how far apart its offsets are, or 0 if unknown
     NEXT_CARRIED = 2,     // of a loop, its first carried value; of one of those, the next
     PHI_HOME = 3,         // the label or loop of a phi or carried value
     LOAD_EPOCH = 3,       // loads are equal only if nothing may have been stored between them
@@ -76,9 +83,10 @@ typedef struct {
     // Ir.edge_values; the other end of a loop; an index in Ir.patterns; an address.
     uint32_t immediate;
     Value args[4];
-    Value same_hash; // the node before it in its bucket
-    bool available;  // to numbering: it is computed on every path to the end of the code so far
-    bool live;       // set by ir_mark_live
+    uint32_t greatest; // no lane holds more, unsigned, whether it is active or not
+    Value same_hash;   // the node before it in its bucket
+    bool available;    // to numbering: it is computed on every path to the end of the code so far
+    bool live;         // set by ir_mark_live
 } Node;
 
 typedef struct {
@@ -92,6 +100,8 @@ typedef enum {
     PASS_DEAD_CODE,
     PASS_UNIFORMITY,
     PASS_HOIST,
+    PASS_UNROLL,
+    PASS_HOT,
     PASS_COUNT // or none
 } Pass;
 
@@ -101,7 +111,9 @@ typedef struct IrVariable IrVariable;
 typedef struct {
     Arena *arena;
     Bailout *bailout;
-    uint32_t lanes;
+    uint32_t width; // the lanes of one of the machine's registers
+    uint32_t lanes; // of a vector: the width, or a multiple of it until the code is split
+    bool hot;       // it runs so often that faster code is worth a slower compile
     Pass skipped;
     bool linear;
     LIST(Node) nodes;
@@ -123,8 +135,8 @@ typedef struct {
 // The value 1 is the word 0, 2 the empty mask and 3 the full mask.
 enum { IR_ZERO = 1, IR_FALSE = 2, IR_TRUE = 3 };
 
-void ir_init(Ir *ir, Arena *arena, Bailout *bailout, uint32_t lanes, Pass skipped,
-             uint32_t expected_nodes);
+// Empty code, with the fields of `like` up to `linear`.
+void ir_init(Ir *ir, const Ir *like, uint32_t expected_nodes);
 
 // The pointer lasts until a node is added.
 static inline Node *ir_node(const Ir *ir, Value value) {
@@ -137,6 +149,15 @@ static inline bool ir_is_mask(const Ir *ir, Value value) {
 
 static inline bool ir_is_constant(const Ir *ir, Value value) {
     return ir_node(ir, value)->opcode == IR_CONSTANT;
+}
+
+static inline uint32_t ir_greatest(const Ir *ir, Value value) {
+    return ir_node(ir, value)->greatest;
+}
+
+// The bits that a value may have set.
+static inline uint32_t ir_possible_bits(const Ir *ir, Value value) {
+    return ir_greatest(ir, value) ? UINT32_MAX >> __builtin_clz(ir_greatest(ir, value)) : 0;
 }
 
 static inline bool node_is_literal(const Node *node) {
@@ -173,11 +194,12 @@ static inline Value ir_edge_value(const Ir *ir, Value phi, Value jump) {
     for (Value carried = ir_node(ir, loop)->args[NEXT_CARRIED]; carried;                           \
          carried = ir_node(ir, carried)->args[NEXT_CARRIED])
 
-// ---- Values (build.c, fold.c)
+// ---- Values (build.c, fold.c, range.c)
 
 Value ir_append(Ir *ir, const Node *node); // as it is
 Value ir_build(Ir *ir, Node *node);        // folded and numbered; may change *node
 Value ir_fold(Ir *ir, Node *node);         // an equal value, or 0; may put *node in a normal form
+uint32_t ir_find_greatest(const Ir *ir, const Node *node);
 void ir_forget_since(Ir *ir, Value position);
 [[noreturn]] void ir_too_large(const Ir *ir);
 

@@ -1,9 +1,16 @@
 // The built-in inputs, worked out from the lane's index as core/case.h numbers lanes.
 #include "backends/jit/lower/lowering.h"
 
-Value lower_argument(Lowering *lowering, size_t frame_offset) {
-    return ir_build(lowering->ir,
-                    &(Node){.opcode = IR_ARGUMENT, .immediate = (uint32_t)frame_offset});
+static Value argument(Ir *ir, size_t frame_offset, uint32_t greatest) {
+    Node node = {.opcode = IR_ARGUMENT,
+                 .immediate = (uint32_t)frame_offset,
+                 .args[ARGUMENT_CEILING] = greatest + 1};
+    return greatest ? ir_build(ir, &node) : IR_ZERO;
+}
+
+Value lower_first_lane(Lowering *lowering) {
+    const uint32_t lanes = lowering->ir->lanes, last = MAX(lowering->lane_count, 1U) - 1;
+    return argument(lowering->ir, offsetof(Frame, first_lane), last / lanes * lanes);
 }
 
 Value lower_helper_lanes(Lowering *lowering) {
@@ -20,7 +27,7 @@ static Value local_id(Lowering *lowering, uint32_t axis) {
         return IR_ZERO;
     // When a vector never straddles two rows, x is seen to be consecutive, and y and z uniform.
     const bool within_row = size[0] % ir->lanes == 0;
-    Value id = within_row ? lower_argument(lowering, offsetof(Frame, first_lane)) : lowering->lane;
+    Value id = within_row ? lower_first_lane(lowering) : lowering->lane;
     id = integer_divide(ir, id, ir_int(ir, below));
     if (!is_highest)
         id = integer_remainder(ir, id, ir_int(ir, size[axis]));
@@ -28,9 +35,8 @@ static Value local_id(Lowering *lowering, uint32_t axis) {
 }
 
 static Value workgroup_id(Lowering *lowering, uint32_t axis) {
-    return lowering->step->extent[axis] == 1
-               ? IR_ZERO
-               : lower_argument(lowering, offsetof(Frame, workgroup) + 4 * axis);
+    return argument(lowering->ir, offsetof(Frame, workgroup) + 4 * axis,
+                    lowering->step->extent[axis] - 1);
 }
 
 static Value place_in_quad(Lowering *lowering, uint32_t axis) {
@@ -85,8 +91,7 @@ static Value built_in_component(Lowering *lowering, const Variable *variable, ui
     case SpvBuiltInNumSubgroups:
         return ir_int(ir, (size[0] * size[1] * size[2] + ir->lanes - 1) / ir->lanes);
     case SpvBuiltInSubgroupId:
-        return integer_divide(ir, lower_argument(lowering, offsetof(Frame, first_lane)),
-                              ir_int(ir, ir->lanes));
+        return integer_divide(ir, lower_first_lane(lowering), ir_int(ir, ir->lanes));
     case SpvBuiltInSubgroupEqMask: return lanes_where(ir, EQUAL, axis);
     case SpvBuiltInSubgroupGeMask: return lanes_where(ir, AT_LEAST, axis);
     case SpvBuiltInSubgroupGtMask: return lanes_where(ir, GREATER, axis);

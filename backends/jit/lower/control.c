@@ -3,18 +3,22 @@
 // writes.
 #include "backends/jit/lower/lowering.h"
 
+enum { MOST_UNROLLED_ROUNDS = 33, MOST_UNROLLED_WORK = 700, MOST_WORK_TO_UNROLL_AFTER = 2500 };
+
 typedef struct {
     Label label;
     Label back_edge; // of a loop's header
     bool open;       // likewise: its loop is being lowered
+    bool missed;     // folding has taken away an edge to it
     LIST(IrVariable **) phis;
+    IrVariable ***carriers; // for each instruction, once one needs them; unrolled rounds share them
 } BlockState;
 
 typedef struct {
     Lowering *lowering;
     const Function *function;
     BlockState *blocks;
-    LIST(const Block *) loops;
+    BlockOrder order;
     Label returned;
     const Type *result_type;
     IrVariable **result;
@@ -63,10 +67,12 @@ static uint32_t position_of(const Lowering *lowering, Id label) {
 static void take_edge(Inlined *inlined, const Block *from, Value condition, Id label) {
     Lowering *lowering = inlined->lowering;
     const Module *module = lowering->module;
-    if (!lowering->ir->reachable || condition == IR_FALSE)
-        return;
     const Block *to = module_block(module, label);
     BlockState *state = state_of(inlined, to);
+    if (!lowering->ir->reachable || condition == IR_FALSE) {
+        state->missed = true;
+        return;
+    }
     const bool backward = position_of(lowering, label) <= position_of(lowering, from->label);
     const uint32_t loop = lowering->survey.blocks[module->ids[label].index].loop;
     const bool enters_loop = loop != NONE && !to->continue_target &&
@@ -148,30 +154,31 @@ static void lower_control(Inlined *inlined, const Block *block, const Instructio
 }
 
 // What is in a variable leaves a loop through a phi, so this keeps the IR loop-closed.
-static void carry_out_of_loop(Lowering *lowering, Id id) {
+static void carry_out_of_loop(Inlined *inlined, const Block *block, uint32_t instruction) {
+    Lowering *lowering = inlined->lowering;
+    const Id id = lowering->module->instructions[instruction].result;
     Definition *definition = &lowering->definitions[id];
     const Type *type = lower_type_of(lowering, id);
     if (!lowering->survey.ids[id].leaves_loop || !definition->leaves)
         return;
-    definition->carriers = lower_variables(lowering, type);
-    lower_write_variables(lowering, type, definition->carriers, definition->leaves);
-    for (uint32_t i = 0; i < 2 * type->leaf_count; i++)
-        if (definition->carriers[i])
-            LIST_PUSH(lowering->arena, &lowering->locals, definition->carriers[i]);
+    BlockState *state = state_of(inlined, block);
+    if (!state->carriers)
+        state->carriers = NEW_ARRAY(lowering->arena, IrVariable **, block->last - block->first + 1);
+    IrVariable ***carriers = &state->carriers[instruction - block->first];
+    if (!*carriers) {
+        *carriers = lower_variables(lowering, type);
+        for (uint32_t i = 0; i < 2 * type->leaf_count; i++)
+            if ((*carriers)[i])
+                LIST_PUSH(lowering->arena, &lowering->locals, (*carriers)[i]);
+    }
+    definition->carriers = *carriers;
+    lower_write_variables(lowering, type, *carriers, definition->leaves);
 }
 
 static void lower_block(Inlined *inlined, const Block *block) {
     Lowering *lowering = inlined->lowering;
     const Module *module = lowering->module;
     BlockState *state = state_of(inlined, block);
-    ir_place(lowering->ir, &state->label);
-    if (!lowering->ir->reachable)
-        return;
-    if (block->continue_target) {
-        ir_begin_loop(lowering->ir);
-        LIST_PUSH(lowering->arena, &inlined->loops, block);
-        state->open = true;
-    }
     IrVariable ***variables = state->phis.items;
     for (const Instruction *phi = nullptr; (phi = next_phi(module, block, phi));)
         lowering->definitions[phi->result] =
@@ -187,20 +194,79 @@ static void lower_block(Inlined *inlined, const Block *block) {
         else
             lower_instruction(lowering, instruction);
         if (instruction->type && lowering->ir->reachable)
-            carry_out_of_loop(lowering, instruction->result);
+            carry_out_of_loop(inlined, block, i);
     }
 }
 
-static void close_loops_before(Inlined *inlined, uint32_t position) {
+static void lower_blocks(Inlined *inlined, uint32_t position, uint32_t end);
+
+// From a loop's header to its back edge.
+static void lower_round(Inlined *inlined, const Block *header) {
     Lowering *lowering = inlined->lowering;
-    for (; inlined->loops.count; inlined->loops.count--) {
-        const Block *header = inlined->loops.items[inlined->loops.count - 1];
-        if (position_of(lowering, header->merge) > position)
-            return;
-        ir_place(lowering->ir, &state_of(inlined, header)->back_edge);
-        ir_end_loop(lowering->ir);
-        retire_phis(inlined, header);
-        state_of(inlined, header)->open = false;
+    BlockState *state = state_of(inlined, header);
+    if (++lowering->loop_depth > LIMIT_CONTROL_DEPTH)
+        UNSUPPORTED(lowering, "loops are nested over %d deep, counting those of callers",
+                    LIMIT_CONTROL_DEPTH);
+    state->open = true;
+    lower_block(inlined, header);
+    lower_blocks(inlined, position_of(lowering, header->label) + 1,
+                 position_of(lowering, header->merge));
+    ir_place(lowering->ir, &state->back_edge);
+    state->back_edge = (Label){};
+    state->open = false;
+    lowering->loop_depth--;
+}
+
+// Leaves count too, for a round that folds away whole takes time and makes no nodes.
+static uint32_t work_so_far(const Lowering *lowering) {
+    return lowering->ir->nodes.count + lowering->leaves_made / 16;
+}
+
+// Lowers rounds one after another, while constants decide that the loop goes on.
+static void unroll(Inlined *inlined, const Block *header) {
+    Lowering *lowering = inlined->lowering;
+    const Ir *ir = lowering->ir;
+    bool *stays = &lowering->unrolling->stays_a_loop[header - lowering->module->blocks.items];
+    const uint32_t start = work_so_far(lowering);
+    if (*stays || start > MOST_WORK_TO_UNROLL_AFTER)
+        return;
+    BlockState *merge = state_of(inlined, module_block(lowering->module, header->merge));
+    for (uint32_t round = 1; ir->reachable && !*stays; round++) {
+        merge->missed = false;
+        lower_round(inlined, header);
+        *stays = ir->reachable && (!merge->missed || round == MOST_UNROLLED_ROUNDS ||
+                                   work_so_far(lowering) - start > MOST_UNROLLED_WORK);
+    }
+    lowering->unrolling->overreached |= *stays;
+}
+
+static void lower_loop(Inlined *inlined, const Block *header) {
+    Ir *ir = inlined->lowering->ir;
+    if (inlined->lowering->unrolling->stays_a_loop)
+        unroll(inlined, header);
+    if (ir->reachable) {
+        ir_begin_loop(ir);
+        lower_round(inlined, header);
+        ir_end_loop(ir);
+    }
+    retire_phis(inlined, header);
+}
+
+// Those from `position` in the function's order, up to `end`.
+static void lower_blocks(Inlined *inlined, uint32_t position, uint32_t end) {
+    Lowering *lowering = inlined->lowering;
+    for (; position < end; position++) {
+        const Block *block = &lowering->module->blocks.items[inlined->order.items[position]];
+        BlockState *state = state_of(inlined, block);
+        ir_place(lowering->ir, &state->label);
+        state->label = (Label){};
+        if (lowering->ir->reachable && block->continue_target) {
+            lower_loop(inlined, block);
+            position = MAX(position, position_of(lowering, block->merge) - 1);
+        } else if (lowering->ir->reachable) {
+            lower_block(inlined, block);
+        }
+        state->phis.count = 0;
     }
 }
 
@@ -212,15 +278,11 @@ const Bits *lower_function(Lowering *lowering, const Function *function) {
     Inlined inlined = {.lowering = lowering,
                        .function = function,
                        .blocks = NEW_ARRAY(lowering->arena, BlockState, function->block_count),
+                       .order = lowering->survey.orders[module->ids[function->id].index],
                        .result_type = result_type,
                        .result = lower_variables(lowering, result_type)};
     const uint32_t outer_locals = lowering->locals.count;
-    const BlockOrder order = lowering->survey.orders[module->ids[function->id].index];
-    for (uint32_t position = 0; position < order.count; position++) {
-        close_loops_before(&inlined, position);
-        lower_block(&inlined, &module->blocks.items[order.items[position]]);
-    }
-    close_loops_before(&inlined, order.count);
+    lower_blocks(&inlined, 0, inlined.order.count);
     while (lowering->locals.count > outer_locals)
         ir_retire(lowering->ir, lowering->locals.items[--lowering->locals.count]);
     ir_place(lowering->ir, &inlined.returned);

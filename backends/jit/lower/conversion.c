@@ -7,17 +7,9 @@ static Value rounding(const Floats *floats, Opcode opcode, Value first, Value se
                                         .args = {first, second, third}});
 }
 
-static bool is_below_2_31(const Ir *ir, Value word) {
-    const Node *node = ir_node(ir, word);
-    if ((node->opcode != IR_SHR && node->opcode != IR_AND) || !ir_is_constant(ir, node->args[1]))
-        return false;
-    const uint32_t constant = ir_node(ir, node->args[1])->immediate;
-    return node->opcode == IR_SHR ? constant > 0 : constant <= INT32_MAX;
-}
-
 static Value single_from_word(const Floats *floats, Value word, bool is_signed) {
     Ir *ir = floats->ir;
-    if (is_signed || is_below_2_31(ir, word))
+    if (is_signed || ir_greatest(ir, word) <= INT32_MAX)
         return rounding(floats, IR_FROM_INT, word, 0, 0);
     const Value upper = ir_from_int(ir, word_field(ir, word, 16, 16, false));
     const Value lower = ir_from_int(ir, word_field(ir, word, 0, 16, false));

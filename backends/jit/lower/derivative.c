@@ -4,8 +4,8 @@
 static Real from_quad(const Floats *floats, Real value, uint32_t kept_bits, uint32_t set_bits) {
     Ir *ir = floats->ir;
     Pattern lanes;
-    for (uint32_t lane = 0; lane < MAX_LANES; lane++)
-        lanes.words[lane] = (lane & (~3U | kept_bits)) | set_bits;
+    for (uint32_t lane = 0; lane < ir->lanes; lane++)
+        lanes.words[lane] = (lane % ir->width & (~3U | kept_bits)) | set_bits;
     const Floats exact = floats_plain(ir, value.second ? SCALAR_F64 : SCALAR_F32);
     const Bits bits = real_to_bits(&exact, value);
     return real_from_bits(&exact, bits_permute(ir, ir_pattern(ir, &lanes, false), bits));

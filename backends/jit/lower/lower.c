@@ -27,11 +27,37 @@ static Access record_field(Lowering *lowering, uint32_t resource, uint32_t field
     return lower_access(lowering, (Bits){offset, ir_int(ir, 1 + resource)}, 4);
 }
 
+static bool has_empty_quad(const Lowering *lowering) {
+    const uint32_t inputs = lowering->step->inputs;
+    const size_t stride = lowering->test_case->resources.items[inputs].lane_stride;
+    const uint8_t *flags = lowering->space->memory[inputs].data + RECORD_COVERED;
+    for (uint32_t quad = 0; quad < lowering->lane_count; quad += 4) {
+        uint64_t covered = 0;
+        for (uint32_t lane = quad; lane < quad + 4; lane++)
+            covered |= scalar_load(SCALAR_U32, flags + lane * stride);
+        if (!covered)
+            return true;
+    }
+    return false;
+}
+
+// A quad with no pixel covered does not run. Most draws have none, and so need no mask.
+static void leave_empty_quads(Lowering *lowering, Value covered, Label *absent) {
+    Ir *ir = lowering->ir;
+    if (!has_empty_quad(lowering))
+        return;
+    for (uint32_t axis = 0; axis < 2; axis++)
+        covered = ir_or(ir, covered,
+                        ir_permute(ir, ir_with(ir, IR_XOR, ir_ramp(ir, 1), 1U << axis), covered));
+    ir_jump(ir, IR_JUMP, ir_is(ir, covered, EQUAL, 0), absent);
+}
+
 // A SampleMask that is declared but not written keeps every sample.
-static void begin_fragment(Lowering *lowering, bool has_sample_mask) {
-    const Access covered = record_field(lowering, lowering->step->inputs, RECORD_COVERED);
-    ir_write(lowering->ir, lowering->helper,
-             ir_is(lowering->ir, lower_load_word(lowering, &covered, 0), EQUAL, 0));
+static void begin_fragment(Lowering *lowering, bool has_sample_mask, Label *absent) {
+    const Access flag = record_field(lowering, lowering->step->inputs, RECORD_COVERED);
+    const Value covered = lower_load_word(lowering, &flag, 0);
+    leave_empty_quads(lowering, covered, absent);
+    ir_write(lowering->ir, lowering->helper, ir_is(lowering->ir, covered, EQUAL, 0));
     if (has_sample_mask) {
         const Access samples = record_field(lowering, lowering->step->outputs, RECORD_SAMPLE_MASK);
         lower_store_bytes(lowering, &samples, 0, 4, ir_int(lowering->ir, 1), IR_TRUE);
@@ -65,15 +91,15 @@ static void number_lanes(Lowering *lowering, Label *absent) {
     const uint32_t count = lowering->entry->stage == STAGE_COMPUTE
                                ? size[0] * size[1] * size[2]
                                : step_lane_count(lowering->test_case, lowering->step);
-    lowering->lane = ir_ramp(ir, 1);
-    if (count > ir->lanes)
-        lowering->lane =
-            ir_add(ir, lowering->lane, lower_argument(lowering, offsetof(Frame, first_lane)));
+    lowering->lane_count = count;
+    const Value ramp = ir_ramp(ir, 1);
+    lowering->lane = ir_add(ir, ramp, lower_first_lane(lowering));
     if (count % ir->lanes)
         ir_jump(ir, IR_JUMP, ir_is(ir, lowering->lane, AT_LEAST, count), absent);
 }
 
-uint32_t lower_step(Ir *ir, const Case *test_case, const Step *step, const Space *space) {
+uint32_t lower_step(Ir *ir, const Case *test_case, const Step *step, const Space *space,
+                    Unrolling *unrolling) {
     const Shader *shader = &test_case->shaders.items[step->shader];
     const Module *module = shader->module;
     Lowering lowering = {
@@ -85,6 +111,7 @@ uint32_t lower_step(Ir *ir, const Case *test_case, const Step *step, const Space
         .module = module,
         .entry = shader->entry_point,
         .survey = lower_survey(ir->arena, module, shader->entry_point),
+        .unrolling = unrolling,
         .definitions = NEW_ARRAY(ir->arena, Definition, module->bound),
         .frame_size = sizeof(Frame),
         .helper = ir_variable(ir, true),
@@ -98,7 +125,7 @@ uint32_t lower_step(Ir *ir, const Case *test_case, const Step *step, const Space
     Label absent = {};
     number_lanes(&lowering, &absent);
     if (is_fragment)
-        begin_fragment(&lowering, has_sample_mask);
+        begin_fragment(&lowering, has_sample_mask, &absent);
     lower_global_variables(&lowering);
     lower_function(&lowering, lowering.entry->function);
     while (lowering.locals.count)

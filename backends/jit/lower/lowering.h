@@ -63,12 +63,14 @@ typedef struct {
     const Module *module;
     const EntryPoint *entry;
     Survey survey;
+    Unrolling *unrolling;
     Definition *definitions;   // for each id
     LIST(IrVariable *) locals; // of the functions that are being inlined
     uint32_t frame_size;
-    uint32_t leaves_made;
-    Value lane;         // its index in the workgroup or draw
-    IrVariable *helper; // of a fragment shader
+    uint32_t leaves_made, loop_depth;
+    uint32_t lane_count; // of a workgroup or draw
+    Value lane;          // its index in the workgroup or draw
+    IrVariable *helper;  // of a fragment shader
     Label finished;
 } Lowering;
 
@@ -120,18 +122,18 @@ typedef Bits ComponentLowerer(Lowering *lowering, const Component *component);
 void lower_componentwise(Lowering *lowering, const Instruction *instruction,
                          ComponentLowerer *lowerer);
 
-// ---- survey.c, control.c, instruction.c
+// ---- survey.c, control.c, lower.c
 
 Survey lower_survey(Arena *arena, const Module *module, const EntryPoint *entry);
 const Bits *lower_function(Lowering *lowering, const Function *function); // gives what it returns
 void lower_instruction(Lowering *lowering, const Instruction *instruction);
 
-// ---- variables.c, built_ins.c, memory.c
+// ---- variables.c, built_ins.c, access.c
 
 void lower_global_variables(Lowering *lowering);
 void lower_own_variable(Lowering *lowering, const Instruction *instruction);
 const Bits *lower_built_in(Lowering *lowering, const Variable *variable);
-Value lower_argument(Lowering *lowering, size_t frame_offset);
+Value lower_first_lane(Lowering *lowering); // of the vector
 Value lower_helper_lanes(Lowering *lowering);
 Value lower_pixel(Lowering *lowering, uint32_t axis);
 

@@ -17,6 +17,17 @@ static Offsets spread(Arena *arena, Offsets offsets, uint32_t first, uint32_t co
     return spread;
 }
 
+// Between the elements that a pointer steps over. Memory with no explicit layout is packed.
+static uint32_t element_stride(const Lowering *lowering, Id pointer) {
+    const Type *type = lower_type_of(lowering, pointer);
+    const bool is_laid_out =
+        type->storage == SpvStorageClassWorkgroup
+            ? module_has_capability(lowering->module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR)
+            : type->storage != SpvStorageClassFunction && type->storage != SpvStorageClassPrivate;
+    return is_laid_out && type->array_stride ? type->array_stride
+                                             : lowering->module->ids[pointer].layout->size;
+}
+
 static void pick_descriptor(Lowering *lowering, Definition *chain, Bits *pointer, Id index) {
     Ir *ir = lowering->ir;
     Storage *element = arena_copy(lowering->arena, chain->storage, sizeof(Storage));
@@ -35,12 +46,9 @@ static void lower_access_chain(Lowering *lowering, const Instruction *instructio
     *pointer = *lower_value(lowering, base);
     const Layout *layout = lowering->module->ids[base].layout;
     uint32_t operand = 1;
-    if (instruction->op == OP_PtrAccessChain) {
-        const uint32_t stride = lower_type_of(lowering, base)->array_stride;
-        const bool is_packed = layout == layout->type->packed || !stride;
+    if (instruction->op == OP_PtrAccessChain)
         *pointer = advance(ir, *pointer, lower_index(lowering, instruction->operands[operand++]),
-                           is_packed ? layout->size : stride);
-    }
+                           element_stride(lowering, base));
     for (; operand < instruction->operand_count; operand++) {
         const Id id = instruction->operands[operand];
         uint64_t index = 0;
@@ -75,9 +83,7 @@ static Value array_length(Lowering *lowering, const Instruction *instruction) {
 static Bits pointer_difference(Lowering *lowering, const Instruction *instruction) {
     Ir *ir = lowering->ir;
     const Id first = instruction->operands[0];
-    const Layout *layout = lowering->module->ids[first].layout;
-    const uint32_t declared = lower_type_of(lowering, first)->array_stride;
-    const uint32_t stride = layout == layout->type->packed || !declared ? layout->size : declared;
+    const uint32_t stride = element_stride(lowering, first);
     const Value offset = lower_value(lowering, first)->low;
     const Value bytes = ir_sub(ir, offset, lower_operand(lowering, instruction, 1)->low);
     const Value elements = integer_divide(ir, ir_abs(ir, bytes), ir_int(ir, MAX(stride, 1U)));

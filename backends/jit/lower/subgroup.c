@@ -48,7 +48,7 @@ static Value count_ballot(Lowering *lowering, const Instruction *instruction) {
     Ir *ir = lowering->ir;
     const SpvGroupOperation scan = (SpvGroupOperation)instruction->operands[1];
     Pattern counted;
-    for (uint32_t lane = 0; lane < MAX_LANES; lane++) {
+    for (uint32_t lane = 0; lane < ir->lanes; lane++) {
         const uint32_t end = scan == SpvGroupOperationInclusiveScan   ? lane + 1
                              : scan == SpvGroupOperationExclusiveScan ? lane
                                                                       : ir->lanes;

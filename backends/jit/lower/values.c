@@ -55,7 +55,7 @@ Floats lower_floats(Lowering *lowering, const Instruction *instruction, Scalar s
                     .scalar = scalar,
                     .flags = toward_zero ? NODE_TOWARD_ZERO
                              : strict    ? 0
-                                         : NODE_CONTRACT,
+                                         : NODE_CONTRACT | (scalar == SCALAR_F16 ? NODE_HALF : 0),
                     .flushes = modes & FLOAT_DENORM_FLUSH,
                     .keeps_denormals = modes & FLOAT_DENORM_PRESERVE};
 }

@@ -75,6 +75,7 @@ Location allocator_locate(Allocator *allocator, Value value);
 void allocator_assign(Allocator *allocator, Value value, uint32_t index, bool unsaved);
 void allocator_release(Allocator *allocator, uint32_t index);
 void allocator_save(Allocator *allocator, uint32_t index);
+Location allocator_in_memory(Allocator *allocator, Value value); // saves it if need be
 void allocator_evict(Allocator *allocator, uint32_t index);
 uint32_t allocator_furthest(const Allocator *allocator, uint64_t among);
 uint32_t allocator_take(Allocator *allocator, uint64_t among); // evicts if none is free

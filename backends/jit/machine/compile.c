@@ -8,9 +8,15 @@ enum { BYTES_A_NODE = 12 }; // a guess, to size the buffer
 // Gives the arguments their locations, and returns the registers among them.
 static uint64_t fetch_arguments(Allocator *allocator, const Node *node, Location *args) {
     const uint32_t arity = ir_opcodes[node->opcode].arity;
+    const uint32_t spilled =
+        node->opcode >= IR_BROADCAST ? allocator->set->spilled_arguments(node) : 0;
     uint64_t pinned = 0;
     uint32_t absent = 0;
     for (uint32_t i = 0; i < arity; i++) {
+        if (spilled >> i & 1) {
+            args[i] = allocator_in_memory(allocator, node->args[i]);
+            continue;
+        }
         const uint32_t held = allocator->lives[node->args[i]].in_register;
         args[i] = (Location){IN_REGISTER, held - 1};
         pinned |= held ? register_bit(held - 1) : 0;
@@ -21,6 +27,8 @@ static uint64_t fetch_arguments(Allocator *allocator, const Node *node, Location
     const uint32_t may_stay = absent & allocator->set->memory_arguments(node);
     for (uint32_t i = 0; i < arity; i++) {
         const Value value = node->args[i];
+        if (!(absent >> i & 1))
+            continue;
         args[i] = allocator_locate(allocator, value);
         if (args[i].kind == IN_REGISTER || may_stay >> i == 1)
             continue;
@@ -123,5 +131,5 @@ MachineCode machine_compile(Arena *result_arena, const Ir *ir, const Instruction
         memcpy(literals, emitter->literals.items, literal_bytes);
     const Bytes code = {arena_copy(result_arena, emitter->code.items, emitter->code.count),
                         emitter->code.count};
-    return (MachineCode){code, literals, allocator.frame_size};
+    return (MachineCode){code, literals, allocator.frame_size, ir->lanes};
 }

@@ -3,9 +3,9 @@
 
 uint32_t emitter_row(Emitter *emitter, uint32_t word) {
     const uint32_t lanes = emitter->set->lanes, start = emitter->literals.count;
-    LIST_RESERVE(emitter->ir->arena, &emitter->literals, (uint32_t)MAX_LANES);
+    LIST_RESERVE(emitter->ir->arena, &emitter->literals, (uint32_t)MAX_WIDTH);
     uint32_t *row = emitter->literals.items + start;
-    for (uint32_t lane = 0; lane < MAX_LANES; lane++)
+    for (uint32_t lane = 0; lane < MAX_WIDTH; lane++)
         row[lane] = word;
     emitter->literals.count += lanes;
     return start * sizeof(uint32_t);

@@ -41,6 +41,8 @@ struct InstructionSet {
 
     // A bit for each argument that need not be in a register. At most one will not be.
     uint32_t (*memory_arguments)(const Node *node);
+    // Of an access: a bit for each that must not be, because it is read a lane at a time.
+    uint32_t (*spilled_arguments)(const Node *node);
     // Any node but control. The result is a register, and may be that of an argument.
     void (*operate)(Emitter *emitter, const Node *node, Location result, const Location *args);
     void (*move)(Emitter *emitter, Location to, Location from, bool is_mask);
@@ -59,6 +61,7 @@ typedef struct {
     Bytes code;
     const void *literals;
     uint32_t frame_size;
+    uint32_t lanes; // that one call runs
 } MachineCode;
 
 // Values are spilled to the frame after its first `frame_used` bytes.

@@ -41,6 +41,14 @@ void allocator_save(Allocator *allocator, uint32_t index) {
     allocator->registers.unsaved &= ~register_bit(index);
 }
 
+Location allocator_in_memory(Allocator *allocator, Value value) {
+    if (node_is_literal(ir_node(allocator->ir, value)))
+        return (Location){IN_LITERAL, value};
+    if (allocator->lives[value].in_register)
+        allocator_save(allocator, allocator->lives[value].in_register - 1U);
+    return allocator_slot(allocator, value);
+}
+
 void allocator_evict(Allocator *allocator, uint32_t index) {
     allocator_save(allocator, index);
     allocator_release(allocator, index);

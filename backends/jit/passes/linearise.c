@@ -8,7 +8,7 @@
 #include "backends/jit/passes/passes.h"
 
 // A branch that is hard to predict costs about as much as this many operations.
-enum { WORTH_SKIPPING = 20, MEMORY_COST = 6 };
+enum { WORTH_SKIPPING = 20, MEMORY_COST = 6, VERY_SOON = 4 };
 
 typedef struct {
     Label label;
@@ -102,19 +102,26 @@ static void skip_if_idle(Lineariser *lineariser) {
     lineariser->active.maybe_idle = false;
 }
 
-static void skip_if_worthwhile(Lineariser *lineariser, Value from) {
+// A jump that comes very soon, as in a switch, leaves fewer lanes still: the test waits for that.
+static bool is_worth_skipping(const Lineariser *lineariser, Value from) {
     uint32_t cost = 0;
     for (Value value = from + 1; value < lineariser->next_waiting && cost < WORTH_SKIPPING;
          value++) {
         const Node *node = ir_node(lineariser->in, value);
-        if (node->opcode == IR_REPEAT)
-            break;
+        if (node->opcode == IR_REPEAT ||
+            (node->opcode == IR_JUMP && lineariser->facts[value].masked && cost < VERY_SOON))
+            return false;
         if (node->opcode == IR_LOOP || node->opcode == IR_CALL)
             cost += WORTH_SKIPPING;
         else if (node->live && !node_is_literal(node))
             cost += node->opcode == IR_LOAD || node->opcode == IR_STORE ? MEMORY_COST : 1;
     }
-    if (cost >= WORTH_SKIPPING || lineariser->active.lanes == IR_FALSE)
+    return cost >= WORTH_SKIPPING;
+}
+
+static void skip_if_worthwhile(Lineariser *lineariser, Value from) {
+    if (lineariser->active.lanes == IR_FALSE ||
+        (lineariser->active.maybe_idle && is_worth_skipping(lineariser, from)))
         skip_if_idle(lineariser);
 }
 
@@ -171,15 +178,42 @@ static void linearise_label(Lineariser *lineariser, Value label) {
     ir_retire(out, target->lanes);
 }
 
-static void linearise_operation(Lineariser *lineariser, Value value) {
-    Ir *out = lineariser->out;
-    const Node *original = ir_node(lineariser->in, value);
+static Node mapped_node(Lineariser *lineariser, const Node *original) {
     Node node = {.opcode = original->opcode,
                  .flags = original->flags,
                  .detail = original->detail,
                  .immediate = original->immediate};
     for (uint32_t i = 0; i < ir_opcodes[node.opcode].arity; i++)
         node.args[i] = mapped(lineariser, original->args[i]);
+    return node;
+}
+
+// Takes the stores that join the first too, and returns the last.
+static Value linearise_stores(Lineariser *lineariser, Value first) {
+    const Ir *in = lineariser->in;
+    const Node *originals = ir_node(in, first);
+    Node stores[4] = {mapped_node(lineariser, originals)};
+    uint32_t count = 1;
+    for (; count < 4 && first + count < in->nodes.count &&
+           ir_stores_join(in, &originals[count - 1], &originals[count]);
+         count++)
+        stores[count] = mapped_node(lineariser, &originals[count]);
+    stores->args[STORE_MASK] =
+        ir_and(lineariser->out, stores->args[STORE_MASK], lineariser->active.lanes);
+    const int32_t stride = lineariser->facts[originals->args[ACCESS_OFFSET]].stride;
+    const Value increment = ir_store_increment(in, first, stride);
+    if (increment) {
+        stores->opcode = IR_ADD_LANES;
+        stores->args[STORE_VALUE] = mapped(lineariser, increment);
+    }
+    ir_select_store(lineariser->out, stores, count, stride);
+    return first + count - 1;
+}
+
+static void linearise_operation(Lineariser *lineariser, Value value) {
+    Ir *out = lineariser->out;
+    const Node *original = ir_node(lineariser->in, value);
+    Node node = mapped_node(lineariser, original);
     Value *result = &lineariser->mappings[value].value;
     switch (node.opcode) {
     case IR_ACTIVE: *result = lineariser->active.lanes; break;
@@ -187,14 +221,11 @@ static void linearise_operation(Lineariser *lineariser, Value value) {
         *result = ir_build(out, &(Node){.opcode = IR_BROADCAST,
                                         .flags = NODE_FRAME | NODE_READ_ONLY,
                                         .immediate = node.immediate,
-                                        .args = {IR_ZERO}});
+                                        .args = {IR_ZERO, original->args[ARGUMENT_CEILING]}});
         break;
     case IR_LOAD:
-        *result = ir_select_load(out, &node, lineariser->facts[original->args[0]].stride);
-        break;
-    case IR_STORE:
-        node.args[3] = ir_and(out, node.args[3], lineariser->active.lanes);
-        ir_select_store(out, &node, lineariser->facts[original->args[0]].stride);
+        *result = ir_select_load(out, &node, lineariser->facts[original->args[0]].stride,
+                                 out->hot && ir_load_has_neighbour(lineariser->in, value));
         break;
     case IR_BARRIER:
         skip_if_idle(lineariser);
@@ -266,8 +297,7 @@ static void end_loop(Lineariser *lineariser, Value loop) {
 
 void ir_linearise(const Ir *structured, const Analysis *analysis, Ir *linear) {
     const uint32_t count = structured->nodes.count;
-    ir_init(linear, structured->arena, structured->bailout, structured->lanes, structured->skipped,
-            count + count / 4);
+    ir_init(linear, structured, count + count / 4);
     linear->linear = true;
     Lineariser lineariser = {.in = structured,
                              .analysis = analysis,
@@ -292,6 +322,8 @@ void ir_linearise(const Ir *structured, const Analysis *analysis, Ir *linear) {
                 value = node->immediate;
         } else if (linear->reachable && node->opcode == IR_JUMP) {
             linearise_jump(&lineariser, value);
+        } else if (linear->reachable && node->opcode == IR_STORE) {
+            value = linearise_stores(&lineariser, value);
         } else if (linear->reachable && !analysis->facts[value].hoisted) {
             linearise_operation(&lineariser, value);
         }

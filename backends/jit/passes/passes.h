@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/jit/ir/ir.h"
+#include "core/case.h"
 
 // Sets Node.live on what has an effect or leads to one, and takes copies out of their arguments.
 void ir_mark_live(Ir *ir);
@@ -38,6 +39,16 @@ Analysis ir_find_uniformity(const Ir *ir);
 void ir_hoist(const Ir *ir, Analysis *analysis);
 void ir_linearise(const Ir *structured, const Analysis *analysis, Ir *linear);
 
+// How many lanes to run as one vector, judged from structured code for one register's.
+uint32_t ir_choose_lanes(const Ir *ir, const Analysis *analysis, const Shader *shader,
+                         uint32_t frame_used);
+void ir_split(const Ir *wide, Ir *split);
+
 // A LOAD or STORE, with arguments of the linear code, as the cheapest access for its stride.
-Value ir_select_load(Ir *linear, const Node *load, int32_t stride);
-void ir_select_store(Ir *linear, const Node *store, int32_t stride);
+Value ir_select_load(Ir *linear, const Node *load, int32_t stride, bool has_neighbour);
+bool ir_load_has_neighbour(const Ir *structured, Value load);
+// Up to four stores, each of which joins the one before.
+void ir_select_store(Ir *linear, const Node *stores, uint32_t count, int32_t stride);
+// What a private store adds to the word that it replaces, if it is best made an ADD_LANES; or 0.
+Value ir_store_increment(const Ir *structured, Value store, int32_t stride);
+bool ir_stores_join(const Ir *ir, const Node *first, const Node *second);

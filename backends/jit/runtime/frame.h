@@ -5,7 +5,7 @@
 
 // A row that holds any word in bounds is accessed whole, so this much on either side of a buffer
 // must be the JIT's own.
-enum { GUARD_BYTES = 512 };
+enum { GUARD_BYTES = 1024 };
 
 typedef struct Frame Frame;
 
@@ -29,7 +29,7 @@ typedef enum {
 enum { EXCHANGE_VALUE = 0, EXCHANGE_OTHER = 2, EXCHANGE_ADDRESS = 4, EXCHANGE_ROWS = 5 };
 
 // `size` is of the operands in bytes, and `lanes` has a bit for each lane to work on.
-void jit_help(Frame *frame, uint8_t *memory, Helper helper, uint32_t size, uint32_t lanes);
+void jit_help(Frame *frame, uint8_t *memory, Helper helper, uint32_t size, uint64_t lanes);
 
 // All the state of one vector of lanes. Its private variables follow, then its spilled values.
 struct Frame {
@@ -38,7 +38,7 @@ struct Frame {
     uint32_t workgroup[3];
     uint32_t first_lane; // in the workgroup, or in the draw
     _Alignas(64) uint32_t exchange[EXCHANGE_ROWS][MAX_LANES];
-    uint32_t scratch[2][MAX_LANES]; // for the machine code of one node
+    uint32_t scratch[2][MAX_WIDTH]; // for the machine code of one node
 };
 
 // Runs from the start of the code, or from after a barrier. The result is one of these two, or else

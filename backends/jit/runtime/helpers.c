@@ -26,10 +26,10 @@ static uint64_t combine(Helper helper, Scalar scalar, uint64_t old, uint64_t val
     }
 }
 
-void jit_help(Frame *frame, uint8_t *memory, Helper helper, uint32_t size, uint32_t lanes) {
+void jit_help(Frame *frame, uint8_t *memory, Helper helper, uint32_t size, uint64_t lanes) {
     const Scalar scalar = size == 8 ? SCALAR_U64 : SCALAR_U32;
     for (; lanes; lanes &= lanes - 1) {
-        const uint32_t lane = (uint32_t)__builtin_ctz(lanes);
+        const uint32_t lane = (uint32_t)__builtin_ctzll(lanes);
         const uint64_t value = operand(frame, EXCHANGE_VALUE, lane, scalar);
         const uint64_t other = operand(frame, EXCHANGE_OTHER, lane, scalar);
         uint64_t result;

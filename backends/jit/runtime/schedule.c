@@ -2,7 +2,7 @@
 // the next one. Without, one frame serves them all.
 #include "backends/jit/runtime/schedule.h"
 
-#include "backends/jit/runtime/frame.h"
+#include "backends/jit/runtime/processor.h"
 #include "core/system.h"
 
 enum {
@@ -23,9 +23,9 @@ typedef struct {
 
 static bool run_vector(Scheduler *scheduler, Frame *frame, int32_t *resume) {
     const Program *program = scheduler->program;
-    CompiledCode *code = (CompiledCode *)(program->code + *resume);
     const int64_t fuel_before = frame->fuel;
-    *resume = code(frame, scheduler->memory, program->compiled.literals);
+    *resume = processor_call(program->set, program->code + *resume, frame, scheduler->memory,
+                             program->compiled.literals);
     if (*resume == CODE_OUT_OF_FUEL)
         return fail(scheduler->error, ERROR_TIMEOUT,
                     "the shader's loops went round over %lld times", (long long)scheduler->fuel);
@@ -44,7 +44,7 @@ static bool run_workgroup(Scheduler *scheduler, const uint32_t id[3]) {
         int32_t *resume = &scheduler->resume[scheduler->frame_stride ? vector : 0];
         frame->fuel = scheduler->fuel;
         memcpy(frame->workgroup, id, sizeof frame->workgroup);
-        frame->first_lane = vector * scheduler->program->lanes;
+        frame->first_lane = vector * scheduler->program->compiled.lanes;
         if (!run_vector(scheduler, frame, resume))
             return false;
         waiting |= *resume != CODE_FINISHED;
@@ -77,7 +77,7 @@ bool schedule_step(Arena *arena, const Program *program, const Case *test_case, 
     const uint32_t *size = entry->local_size;
     const uint32_t lanes =
         is_compute ? size[0] * size[1] * size[2] : step_lane_count(test_case, step);
-    const uint32_t vector_count = (lanes + program->lanes - 1) / program->lanes;
+    const uint32_t vector_count = (lanes + program->compiled.lanes - 1) / program->compiled.lanes;
     const bool waits = is_compute && op_set_has(&entry->ops, OP_ControlBarrier);
     const uint32_t frame_count = waits ? vector_count : 1;
     const size_t frame_size = (program->compiled.frame_size + 63) / 64 * 64;
@@ -86,14 +86,15 @@ bool schedule_step(Arena *arena, const Program *program, const Case *test_case, 
                     "a workgroup's private variables come to more than the JIT's limit of %d MiB",
                     MAX_FRAMES_BYTES >> 20);
     // Each round of a loop is at least one step of some lane, and the lanes may all loop apart.
-    Scheduler scheduler = {.program = program,
-                           .memory = space->bytes,
-                           .frames = arena_alloc_raw(arena, frame_count * frame_size),
-                           .frame_stride = waits ? frame_size : 0,
-                           .resume = NEW_ARRAY(arena, int32_t, frame_count),
-                           .vector_count = vector_count,
-                           .fuel = (int64_t)((program->lane_steps + SPARE_STEPS) * program->lanes),
-                           .error = error};
+    Scheduler scheduler = {
+        .program = program,
+        .memory = space->bytes,
+        .frames = arena_alloc_raw(arena, frame_count * frame_size),
+        .frame_stride = waits ? frame_size : 0,
+        .resume = NEW_ARRAY(arena, int32_t, frame_count),
+        .vector_count = vector_count,
+        .fuel = (int64_t)((program->lane_steps + SPARE_STEPS) * program->compiled.lanes),
+        .error = error};
     memset(scheduler.frames, 0, frame_count * frame_size);
     for (uint32_t i = 0; i < frame_count; i++)
         ((Frame *)(scheduler.frames + i * frame_size))->help = jit_help;

@@ -5,9 +5,9 @@
 #include "backends/jit/runtime/space.h"
 
 typedef struct {
+    const InstructionSet *set;
     const uint8_t *code; // executable
     MachineCode compiled;
-    uint32_t lanes;
     uint64_t lane_steps; // the most instructions that a lane is expected to run
     double deadline;     // by clock_seconds, or 0 for none
 } Program;

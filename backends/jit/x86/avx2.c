@@ -12,10 +12,19 @@ static bool is_supported(void) {
 }
 
 // There are only signed "greater" and "equal", so the rest go through a minimum or maximum.
-static void compare_integers(Emitter *emitter, const Node *node, Operand result, Operand first,
-                             Operand second) {
+static void compare_integers(Emitter *emitter, const Node *node, Operand result,
+                             const Location *args) {
+    const Operand first = x86_row(emitter, args[0]);
+    Operand second = x86_row(emitter, args[1]);
     const bool is_signed = node->opcode == IR_SCOMPARE;
     const Operand scratch = x86_row(emitter, x86_scratch(emitter, 0));
+    if (is_signed && node->detail == LESS) {
+        const bool is_in_memory = args[1].kind != IN_REGISTER;
+        if (is_in_memory)
+            EMIT(emitter, VMOVUPS, scratch, second);
+        EMIT(emitter, VPCMPGTD, result, is_in_memory ? scratch : second, first);
+        return;
+    }
     const bool inverted =
         node->detail == UNEQUAL || node->detail == LESS || (node->detail == GREATER && !is_signed);
     const uint32_t relation = inverted ? node->detail ^ (LESS | EQUAL | GREATER) : node->detail;
@@ -58,10 +67,7 @@ static void operate(Emitter *emitter, const Node *node, Location result, const L
     const Operand target = x86_row(emitter, result);
     switch (node->opcode) {
     case IR_SCOMPARE:
-    case IR_UCOMPARE:
-        compare_integers(emitter, node, target, x86_row(emitter, args[0]),
-                         x86_row(emitter, args[1]));
-        break;
+    case IR_UCOMPARE: compare_integers(emitter, node, target, args); break;
     case IR_FCOMPARE:
     case IR_DCOMPARE:
         EMIT_AS(emitter,
@@ -110,6 +116,7 @@ const InstructionSet instruction_set_avx2 = {
     .create_encoder = x86_create_encoder,
     .disassemble = x86_disassemble,
     .memory_arguments = x86_memory_arguments,
+    .spilled_arguments = x86_spilled_arguments,
     .operate = operate,
     .move = move,
     .enter = x86_enter,

@@ -161,6 +161,7 @@ const InstructionSet instruction_set_avx512 = {
     .create_encoder = x86_create_encoder,
     .disassemble = x86_disassemble,
     .memory_arguments = memory_arguments,
+    .spilled_arguments = x86_spilled_arguments,
     .operate = operate,
     .move = move,
     .enter = x86_enter,

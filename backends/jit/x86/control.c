@@ -61,6 +61,7 @@ void x86_call(Emitter *emitter, const Node *node) {
     EMIT(emitter, MOV, x86_general(LITERALS, 4), x86_word(node->immediate));
     EMIT(emitter, MOV, x86_general(RCX, 4), x86_word(node->detail));
     EMIT(emitter, MOV, x86_general(FUEL, 4), x86_general(RAX, 4));
+    EMIT(emitter, SHL, x86_general(FUEL, 8), x86_byte(node->args[CALL_FIRST_LANE]));
     EMIT(emitter, VZEROUPPER, NO_OPERANDS);
     EMIT(emitter, CALL, x86_memory(FRAME, INDEX_NONE, offsetof(Frame, help), 8));
     for (size_t i = COUNT_OF(kept); i-- > 0;)

@@ -72,12 +72,13 @@ static ZydisEncoderOperand sample_operand(Operand operand, uint32_t position, ui
         break;
     default: {
         const ZydisRegister indices[] = {ZYDIS_REGISTER_NONE, ZYDIS_REGISTER_RAX,
-                                         ZYDIS_REGISTER_RCX, vector_register(number, row_bytes)};
-        static const uint8_t scales[] = {0, 1, 4, 1};
+                                         ZYDIS_REGISTER_RCX,  ZYDIS_REGISTER_RDI,
+                                         ZYDIS_REGISTER_RSI,  vector_register(number, row_bytes)};
         sample.type = ZYDIS_OPERAND_TYPE_MEMORY;
         sample.mem.base = general_register(operand, 8);
         sample.mem.index = indices[index_of(operand)];
-        sample.mem.scale = scales[index_of(operand)];
+        sample.mem.scale =
+            index_of(operand) == INDEX_RCX_WORDS ? 4 : index_of(operand) != INDEX_NONE;
         sample.mem.displacement = SAMPLE_WORD;
         sample.mem.size = (ZyanU16)size;
     }
@@ -89,8 +90,7 @@ static ZydisEncoderOperand sample_operand(Operand operand, uint32_t position, ui
 static bool encode_sample(const X86Instruction *instruction, uint32_t lanes, bool with_mask,
                           Form *form) {
     ZydisEncoderRequest request = {.machine_mode = ZYDIS_MACHINE_MODE_LONG_64,
-                                   .mnemonic = instruction->mnemonic,
-                                   .evex.zeroing_mask = instruction->zeroing};
+                                   .mnemonic = instruction->mnemonic};
     for (uint32_t i = 0; i < 4 && instruction->operands[i].shape; i++) {
         const Operand operand = instruction->operands[i];
         request.operands[request.operand_count++] = sample_operand(operand, i, 4 * lanes);
@@ -188,10 +188,10 @@ typedef struct {
 static const Form *find_form(const Emitter *emitter, const X86Instruction *instruction) {
     Encoder *encoder = emitter->encoder;
     const Operand *operands = instruction->operands;
-    const uint64_t key =
-        (uint64_t)instruction->mnemonic << 50 | (uint64_t)(instruction->write_mask != 0) << 49 |
-        (uint64_t)instruction->zeroing << 48 | (uint64_t)operands[3].shape << 36 |
-        (uint64_t)operands[2].shape << 24 | (uint64_t)operands[1].shape << 12 | operands[0].shape;
+    static_assert(ZYDIS_MNEMONIC_REQUIRED_BITS + 1 + 4 * SHAPE_BITS <= 64);
+    uint64_t key = (uint64_t)instruction->mnemonic << 1 | (instruction->write_mask != 0);
+    for (int i = 0; i < 4; i++)
+        key = key << SHAPE_BITS | operands[i].shape;
     uint32_t slot = (uint32_t)(key * UINT64_C(0x9E3779B97F4A7C15) >> 40) % FORM_SLOTS;
     for (; encoder->forms[slot]; slot = (slot + 1) % FORM_SLOTS)
         if (encoder->forms[slot]->key == key)

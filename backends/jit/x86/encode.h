@@ -14,11 +14,12 @@ typedef enum {
     RAX = 0,
     RCX = 1,
     LITERALS = 2, // rdx, rsi and rdi are the arguments of CompiledCode
-    RSP = 4,
     MEMORY = 6,
     FRAME = 7,
     FUEL = 8,
     R9 = 9,
+    R10 = 10,
+    R11 = 11,
 } General;
 
 typedef enum {
@@ -30,7 +31,14 @@ typedef enum {
     OPERAND_IMMEDIATE,
 } OperandKind;
 
-typedef enum { INDEX_NONE, INDEX_RAX, INDEX_RCX_WORDS, INDEX_VECTOR } Index;
+typedef enum {
+    INDEX_NONE,
+    INDEX_RAX,
+    INDEX_RCX_WORDS,
+    INDEX_FRAME,
+    INDEX_MEMORY,
+    INDEX_VECTOR
+} Index;
 
 typedef struct {
     uint16_t shape; // see SHAPE
@@ -39,6 +47,7 @@ typedef struct {
 } Operand;
 
 // `size` is in bytes, and `general` is a general register or the base of an address.
+enum { SHAPE_BITS = 13 };
 #define SHAPE(kind, size, general, index)                                                          \
     (uint16_t)((kind) | __builtin_ctz(size) << 3 | (general) << 6 | (index) << 10)
 
@@ -58,6 +67,12 @@ static inline Operand x86_memory(General base, Index index, uint32_t offset, uin
     return (Operand){SHAPE(OPERAND_MEMORY, size, base, index), 0, (int32_t)offset};
 }
 
+// `size` bytes of memory, `distance` beyond where an operand starts.
+static inline Operand x86_displaced(Operand memory, uint32_t distance, uint32_t size) {
+    return x86_memory((General)(memory.shape >> 6 & 15), (Index)(memory.shape >> 10),
+                      (uint32_t)memory.value + distance, size);
+}
+
 static inline Operand x86_byte(uint32_t value) {
     return (Operand){SHAPE(OPERAND_IMMEDIATE, 1, 0, 0), 0, (int32_t)value};
 }
@@ -70,14 +85,14 @@ typedef struct {
     ZydisMnemonic mnemonic;
     Operand operands[4];
     uint8_t write_mask; // k1 to k7, or 0 for none
-    bool zeroing;       // of the lanes that the write mask leaves out
 } X86Instruction;
 
 void *x86_create_encoder(Arena *arena);
 void x86_encode(Emitter *emitter, const X86Instruction *instruction);
 void x86_disassemble(Bytes code, FILE *file);
 
+#define M(NAME) ZYDIS_MNEMONIC_##NAME
 #define EMIT_AS(emitter, mnemonic, ...)                                                            \
-    x86_encode(emitter, &(X86Instruction){mnemonic, {__VA_ARGS__}, 0, false})
+    x86_encode(emitter, &(X86Instruction){mnemonic, {__VA_ARGS__}, 0})
 #define EMIT(emitter, NAME, ...) EMIT_AS(emitter, ZYDIS_MNEMONIC_##NAME, __VA_ARGS__)
 #define NO_OPERANDS ((Operand){})

@@ -1,8 +1,5 @@
 // The instructions for each node, where AVX2 and AVX-512 differ only in width.
-#include "backends/jit/runtime/frame.h"
 #include "backends/jit/x86/x86.h"
-
-#define M(NAME) ZYDIS_MNEMONIC_##NAME
 
 // The nodes that are one instruction, with the arguments in order: for AVX2, then for AVX-512 if
 // that differs.
@@ -56,16 +53,6 @@ Operand x86_part(Emitter *emitter, Location location, uint32_t size) {
     return x86_memory(LITERALS, INDEX_NONE, emitter_literal(emitter, location.index), size);
 }
 
-static General base_of(const Node *node) {
-    return node->flags & NODE_FRAME ? FRAME : MEMORY;
-}
-
-Operand x86_scattered(const Node *node, Location offsets) {
-    Operand operand = x86_memory(base_of(node), INDEX_VECTOR, node->immediate, 4);
-    operand.number = (uint8_t)offsets.index;
-    return operand;
-}
-
 Operand x86_float_predicate(uint32_t relation) {
     static const uint8_t predicates[16] = {0x0B, 0x11, 0x00, 0x12, 0x1E, 0x0C, 0x1D, 0x07,
                                            0x03, 0x19, 0x08, 0x1A, 0x16, 0x04, 0x15, 0x0F};
@@ -99,10 +86,6 @@ void x86_move_row(Emitter *emitter, Location to, Location from) {
     EMIT(emitter, VMOVUPS, x86_row(emitter, to), x86_row(emitter, from));
 }
 
-static const Node *constant_at(const Emitter *emitter, Value value) {
-    return ir_is_constant(emitter->ir, value) ? ir_node(emitter->ir, value) : nullptr;
-}
-
 static void emit_plain(Emitter *emitter, const Node *node, Location result, const Location *args) {
     const ZydisMnemonic *names = plain[node->opcode];
     X86Instruction instruction = {names[emitter->set->lanes == 16 && names[1]],
@@ -120,8 +103,8 @@ static void emit_plain(Emitter *emitter, const Node *node, Location result, cons
 
 static void emit_shift(Emitter *emitter, const Node *node, Location result, const Location *args) {
     static const ZydisMnemonic by_immediate[] = {M(VPSLLD), M(VPSRLD), M(VPSRAD)};
-    const Node *count = constant_at(emitter, node->args[1]);
-    if (count)
+    const Node *count = ir_node(emitter->ir, node->args[1]);
+    if (count->opcode == IR_CONSTANT)
         EMIT_AS(emitter, by_immediate[node->opcode - IR_SHL], x86_row(emitter, result),
                 x86_row(emitter, args[0]), x86_byte(MIN(count->immediate, 32U)));
     else
@@ -158,35 +141,6 @@ static void emit_fma(Emitter *emitter, const Node *node, Location result, const 
         EMIT_AS(emitter, names[0], target, x86_row(emitter, addend), x86_row(emitter, second));
 }
 
-// Memory at the first lane's offset.
-static Operand addressed(Emitter *emitter, const Node *node, Location offset, uint32_t size) {
-    const Node *constant = constant_at(emitter, node->args[0]);
-    if (constant)
-        return x86_memory(base_of(node), INDEX_NONE, node->immediate + constant->immediate, size);
-    EMIT_AS(emitter, offset.kind == IN_REGISTER ? M(VMOVD) : M(MOV), x86_general(RAX, 4),
-            x86_part(emitter, offset, 4));
-    return x86_memory(base_of(node), INDEX_RAX, node->immediate, size);
-}
-
-// One store for each bit of eax.
-static void scatter_by_lane(Emitter *emitter, const Node *node, const Location *args) {
-    const uint32_t offsets = offsetof(Frame, scratch[0]), values = offsetof(Frame, scratch[1]);
-    const Operand lanes = x86_general(R9, 4), lane = x86_general(RCX, 4);
-    x86_move_row(emitter, (Location){IN_FRAME, offsets}, args[0]);
-    x86_move_row(emitter, (Location){IN_FRAME, values}, args[1]);
-    EMIT(emitter, MOV, lanes, x86_general(RAX, 4));
-    EMIT(emitter, TEST, lanes, lanes);
-    const Branch none = x86_branch_as(emitter, M(JZ));
-    EMIT(emitter, TZCNT, lane, lanes);
-    EMIT(emitter, MOV, x86_general(RAX, 4), x86_memory(FRAME, INDEX_RCX_WORDS, offsets, 4));
-    EMIT(emitter, MOV, lane, x86_memory(FRAME, INDEX_RCX_WORDS, values, 4));
-    EMIT(emitter, MOV, x86_memory(base_of(node), INDEX_RAX, node->immediate, node->detail),
-         x86_general(RCX, node->detail));
-    EMIT(emitter, BLSR, lanes, lanes);
-    x86_patch(emitter, x86_branch_as(emitter, M(JNZ)), none);
-    x86_patch(emitter, none, emitter->code.count);
-}
-
 void x86_operate(Emitter *emitter, const Node *node, Location result, const Location *args) {
     const uint32_t row = x86_row_bytes(emitter);
     const Operand whole = x86_vector(result.index, row), half = x86_vector(result.index, row / 2);
@@ -209,16 +163,8 @@ void x86_operate(Emitter *emitter, const Node *node, Location result, const Loca
         EMIT(emitter, VMOVD, x86_vector(result.index, 16), x86_general(RAX, 4));
         EMIT(emitter, VPBROADCASTD, whole, x86_vector(result.index, 16));
         break;
-    case IR_BROADCAST:
-        EMIT(emitter, VBROADCASTSS, whole, addressed(emitter, node, args[0], 4));
-        break;
-    case IR_READ_ROW: EMIT(emitter, VMOVUPS, whole, addressed(emitter, node, args[0], row)); break;
-    case IR_WRITE_ROW:
-        EMIT(emitter, VMOVUPS, addressed(emitter, node, args[0], row), x86_row(emitter, args[1]));
-        break;
-    case IR_SCATTER: scatter_by_lane(emitter, node, args); break;
     case IR_CALL: x86_call(emitter, node); break;
     case IR_BARRIER: x86_barrier(emitter); break;
-    default: emit_plain(emitter, node, result, args);
+    default: (node->opcode >= IR_BROADCAST ? x86_access : emit_plain)(emitter, node, result, args);
     }
 }

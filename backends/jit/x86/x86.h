@@ -24,9 +24,11 @@ Operand x86_scattered(const Node *node, Location offsets);
 Operand x86_float_predicate(uint32_t relation);
 
 uint32_t x86_memory_arguments(const Node *node);
+uint32_t x86_spilled_arguments(const Node *node);
 void x86_move_row(Emitter *emitter, Location to, Location from);
 // The nodes that both sets do alike. A ballot, call or scatter finds its mask's bits in eax.
 void x86_operate(Emitter *emitter, const Node *node, Location result, const Location *args);
+void x86_access(Emitter *emitter, const Node *node, Location result, const Location *args);
 void x86_set_rounding(Emitter *emitter, const Node *node);
 
 void x86_enter(Emitter *emitter);

@@ -5,7 +5,7 @@ bool texture_is_integer(const Texture *texture) {
     return texture->format->numeric == NUMERIC_UINT || texture->format->numeric == NUMERIC_SINT;
 }
 
-// The starts of the levels are a table, looked up a vector's width of entries at a time.
+// The starts of the levels are a table, looked up a register's width of entries at a time.
 static Value level_start(const Texture *texture, Value level) {
     Ir *ir = texture->ir;
     const Image *image = texture->image;
@@ -13,10 +13,12 @@ static Value level_start(const Texture *texture, Value level) {
         return ir_int(ir, (uint32_t)image_level_offset(
                               image, MIN(ir_node(ir, level)->immediate, image->levels)));
     Value start = 0;
-    for (uint32_t first = 0; first < image->levels; first += ir->lanes) {
+    for (uint32_t first = 0; first < image->levels; first += ir->width) {
         Pattern table = {};
-        for (uint32_t i = 0; i < ir->lanes && first + i < image->levels; i++)
-            table.words[i] = (uint32_t)image_level_offset(image, first + i);
+        for (uint32_t i = 0; i < ir->lanes; i++)
+            table.words[i] =
+                i >= ir->width ? table.words[i - ir->width]
+                               : (uint32_t)image_level_offset(image, MIN(first + i, image->levels));
         const Value entry = ir_permute(ir, level, ir_pattern(ir, &table, false));
         start = first ? ir_select(ir, ir_is(ir, level, AT_LEAST, first), entry, start) : entry;
     }
