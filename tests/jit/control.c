@@ -56,5 +56,17 @@ SAME_AS_C(more_values_than_registers,
         if (a[1] % 3 == 0) continue;
         x += a[0] / (b[1] | 1) + a[2] % (b[3] | 1);
     })
+SAME_AS_C(histogram,
+    uint bins[6];
+    for (uint i = 0; i < 6; i++) bins[i] = i;
+    for (uint i = 0; i < 50; i++) { if ((i + x) % 7 != 0) bins[(x * i) % 6] += i + x; }
+    uint stale = bins[x % 6]; bins[one] = 77; bins[x % 6] = stale + 1;
+    for (uint i = 0; i < 6; i++) x = 31 * x + bins[i];)
+SAME_AS_C(breaks_out_of_unrolled_loops,
+    for (uint i = 0; i < 4; i++) {
+        for (uint j = 0; j <= i; j++) { if ((x + j) % 5 == 0) break; x += 3 * i + j; }
+        if (x % 7 == 3) return i;
+    })
+SAME_AS_C(counted_only_at_first, for (uint i = 0; i < 9; i++) { x += i; if (i == 2) i += lane % 3; })
 SAME_AS_C(loop_that_never_repeats, for (uint i = 0; i < 4; i++) { x += 5; if (x > 20) break; x++; break; })
 // clang-format on

@@ -1,6 +1,7 @@
 #include "tests/jit/run.h"
 
 #include "backends/jit/jit.h"
+#include "backends/jit/machine/machine.h"
 
 extern const BackendKind backend_kind_jit;
 
@@ -10,17 +11,20 @@ Backends test_jits(void) {
         return jits;
     Strings names = {};
     backend_kind_jit.list(test_arena(), &names);
-    if (names.count == 0)
-        cr_skip_test("the JIT does not serve this processor");
     for (uint32_t i = 0; i < names.count; i++) {
         Error error;
         Backend *jit = backend_kind_jit.open(test_arena(), strchr(names.items[i], ':') + 1, &error);
         cr_assert(jit, "%s", error.message);
-        jit_validate_stages(jit);
+        jit_set_checks(jit, JIT_VALIDATES);
         LIST_PUSH(test_arena(), &jits, jit);
     }
     LIST_PUSH(test_arena(), &jits, nullptr);
     return jits;
+}
+
+void test_skip_without_jit(void) {
+    if (!instruction_set_avx2.is_supported())
+        cr_skip_test("the JIT does not serve this processor");
 }
 
 Case test_dispatch(Words words, uint32_t word_count) {
@@ -65,16 +69,24 @@ const uint32_t *test_jit_run(Backend *jit, const Case *test_case, const RunOptio
     return (const uint32_t *)observation.memory[0].data;
 }
 
+static void expect_with_each_pass_skipped(Backend *jit, const char *kind, const Case *test_case,
+                                          uint32_t (*expected)(uint32_t index)) {
+    for (uint32_t pass = 0; pass <= jit->passes.count; pass++) {
+        const char *skipped = pass ? jit->passes.items[pass - 1] : nullptr;
+        const uint32_t *words =
+            test_jit_run(jit, test_case, &(RunOptions){.skipped_pass = skipped});
+        for (uint32_t i = 0; i < test_case->resources.items[0].data.size / 4; i++)
+            if (words[i] != expected(i))
+                cr_assert_fail("%s, %s, skipping %s: word %u is %#x, not %#x", jit->name, kind,
+                               skipped ? skipped : "nothing", i, words[i], expected(i));
+    }
+}
+
 void test_expect_words(const Case *test_case, uint32_t (*expected)(uint32_t index)) {
     FOR_EACH_JIT(jit) {
-        for (uint32_t pass = 0; pass <= jit->passes.count; pass++) {
-            const char *skipped = pass ? jit->passes.items[pass - 1] : nullptr;
-            const uint32_t *words =
-                test_jit_run(jit, test_case, &(RunOptions){.skipped_pass = skipped});
-            for (uint32_t i = 0; i < test_case->resources.items[0].data.size / 4; i++)
-                if (words[i] != expected(i))
-                    cr_assert_fail("%s, skipping %s: word %u is %#x, not %#x", jit->name,
-                                   skipped ? skipped : "nothing", i, words[i], expected(i));
-        }
+        jit_set_checks(jit, JIT_VALIDATES | JIT_ALWAYS_HOT);
+        expect_with_each_pass_skipped(jit, "hot", test_case, expected);
+        jit_set_checks(jit, JIT_VALIDATES);
+        expect_with_each_pass_skipped(jit, "cold", test_case, expected);
     }
 }
