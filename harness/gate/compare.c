@@ -31,6 +31,7 @@ void codec_comparison(Codec *codec, Comparison *comparison) {
     CODEC_FIELD(codec, comparison->outcome);
     codec_string(codec, &comparison->message);
     codec_bool(codec, &comparison->known_by_signature);
+    codec_bool(codec, &comparison->was_checked_before);
     codec_verdict(codec, &comparison->verdict);
     codec_bytes(codec, &comparison->failure);
     CODEC_FIELD(codec, comparison->seconds);
@@ -145,6 +146,7 @@ static void conclude(Comparer *comparer, uint32_t target, const char *name, cons
             comparison.message = arena_printf(arena, "was %s", verdict_name(was));
     } else if (!verdict_is_finding(verdict->kind)) {
         comparison.outcome = GATE_SKIPPED;
+        comparison.was_checked_before = before && before->kind == VERDICT_AGREE;
     } else if (listed && listed->kind == verdict->kind) {
         comparison.outcome = GATE_KNOWN;
     } else if (!test_case->steps.count) {
@@ -174,7 +176,7 @@ static bool compare_seed(Comparer *comparer, Error *error) {
         if (!seed_case(arena, &gate->recipe, seed, &commons[i], &made, error))
             return error_prefix(error, "%s", name);
         const Verdict verdict = check(arena, &made.prepared, comparer->targets[i], nullptr);
-        const bool ask_base = base && verdict.kind == VERDICT_AGREE;
+        const bool ask_base = base && !verdict_is_finding(verdict.kind);
         const Verdict before = ask_base ? check(arena, &made.prepared, base, nullptr) : (Verdict){};
         conclude(comparer, i, name, &verdict, &made.prepared.test_case,
                  ask_base ? &before : nullptr);
@@ -190,7 +192,7 @@ static void compare_finding(Comparer *comparer) {
         Target *base = base_of(comparer, i);
         const Verdict verdict =
             check_stored(arena, &finding->test_case, finding->verdict, comparer->targets[i]);
-        const bool ask_base = base && verdict.kind == VERDICT_AGREE;
+        const bool ask_base = base && !verdict_is_finding(verdict.kind);
         const Verdict before =
             ask_base ? check_frozen(arena, &finding->test_case, base) : (Verdict){};
         conclude(comparer, i, name, &verdict, &finding->test_case, ask_base ? &before : nullptr);

@@ -52,6 +52,7 @@ typedef struct {
     GateOutcome outcome;
     const char *message; // why it has that outcome, if the verdict does not say; or null
     bool known_by_signature;
+    bool was_checked_before; // it is skipped, though the base passes it
     Verdict verdict;
     Bytes failure; // packed (harness/campaign/failure.h), if it is new and has a case
     double seconds;

@@ -13,25 +13,28 @@ static bool was_checked(const Comparison *comparison) {
     return comparison->verdict.tally.checked > 0 || comparison->verdict.kind == VERDICT_AGREE;
 }
 
-// Files that the user asked about are not vouched for by seeds.
-static const char *unchecked_problem(Arena *arena, const Gate *gate, const GateResult *result) {
-    for (uint32_t target = 0; target < gate->candidates.count; target++) {
-        bool any = false, any_file = false;
-        const char *why = nullptr;
-        for (uint32_t i = 0; i < result->comparisons.count; i++) {
-            const Comparison *comparison = &result->comparisons.items[i];
-            if (comparison->target != target)
-                continue;
-            any |= was_checked(comparison);
-            any_file |= comparison->origin == FROM_FILE &&
-                        (was_checked(comparison) || verdict_is_finding(comparison->verdict.kind));
-            why = why ? why : comparison->verdict.message;
-        }
-        if (!any || (gate->files.count && !any_file))
-            return arena_printf(arena, "%s was checked%s%s", any ? "none of the files" : "nothing",
-                                why ? ": " : "", why ? why : "");
+// Files that the user asked about are not vouched for by seeds, nor most cases by a few.
+static const char *unchecked_problem(Arena *arena, const Gate *gate, const GateResult *result,
+                                     uint32_t target) {
+    uint32_t checked = 0, checked_files = 0, no_longer_checked = 0;
+    const char *why = nullptr;
+    for (uint32_t i = 0; i < result->comparisons.count; i++) {
+        const Comparison *comparison = &result->comparisons.items[i];
+        if (comparison->target != target)
+            continue;
+        checked += was_checked(comparison);
+        checked_files += comparison->origin == FROM_FILE &&
+                         (was_checked(comparison) || verdict_is_finding(comparison->verdict.kind));
+        no_longer_checked += comparison->was_checked_before;
+        if (!why || comparison->was_checked_before)
+            why = comparison->verdict.message;
     }
-    return nullptr;
+    const char *what = !checked                              ? "nothing was checked"
+                       : gate->files.count && !checked_files ? "none of the files was checked"
+                       : no_longer_checked > checked
+                           ? "most of what the base passes was not checked"
+                           : nullptr;
+    return what && why ? arena_printf(arena, "%s: %s", what, why) : what;
 }
 
 static const char *named_file_problem(Arena *arena, const Gate *gate, const GateResult *result) {
@@ -79,8 +82,8 @@ void gate_summarise(Arena *arena, const Gate *gate, const GateResult *result, Ga
                              .message = "not run, since the candidate keeps hanging"});
     report->problem = result->fault ? arena_printf(arena, "shdiff failed on %s", result->fault)
                                     : named_file_problem(arena, gate, result);
-    if (!report->problem) {
-        report->problem = unchecked_problem(arena, gate, result);
+    for (uint32_t target = 0; !report->problem && target < gate->candidates.count; target++) {
+        report->problem = unchecked_problem(arena, gate, result, target);
         *unchecked = report->problem != nullptr;
     }
 }

@@ -12,6 +12,13 @@
 
 enum { BUSY_MILLISECONDS = 60000 };
 
+// A reader's transaction is never ended, so its view stays as it was.
+static const char reader_settings[] = "PRAGMA query_only = ON; BEGIN; SELECT count(*) FROM runs";
+// A run writes the same few pages all night, so its log is kept short.
+static const char writer_settings[] = "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;"
+                                      "PRAGMA wal_autocheckpoint = 64;"
+                                      "PRAGMA journal_size_limit = 524288";
+
 static bool has_failed(const Store *store) {
     return store->failure.kind != ERROR_NONE;
 }
@@ -290,9 +297,7 @@ Store *store_open(const char *path, StoreMode mode, Error *error) {
         if (mode != STORE_READ)
             use_write_ahead_log(store);
     }
-    database_script(store, mode == STORE_READ
-                               ? "PRAGMA query_only = ON; BEGIN; SELECT count(*) FROM runs"
-                               : "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL");
+    database_script(store, mode == STORE_READ ? reader_settings : writer_settings);
     if (database_finish(store, error))
         return store;
     store_close(store);

@@ -3,10 +3,14 @@
 
 #include <sys/stat.h>
 
-void install_compiler(const char *faults) {
-    const char *script = arena_printf(test_arena(), "#!/bin/sh\nexec '%s' %s \"$@\"\n",
-                                      test_program_path("planted"), faults);
+void install_script(const char *commands) {
+    const char *script = arena_printf(test_arena(), "#!/bin/sh\n%s\n", commands);
     cr_assert_eq(chmod(test_file("compiler", script), S_IRWXU), 0);
+}
+
+void install_compiler(const char *faults) {
+    install_script(
+        arena_printf(test_arena(), "exec '%s' %s \"$@\"", test_program_path("planted"), faults));
 }
 
 const char *planted(const char *faults) {
@@ -46,10 +50,10 @@ const char *read_test_file(const char *name) {
     return (const char *)bytes.data;
 }
 
-void find_atanh(void) {
-    install_compiler("atanh-as-cos");
-    expect_status(SHDIFF("fuzz", "--via", COMPILER, "--findings", "1", "--cases", "5000", "-j1"),
-                  1);
+void log_a_finding(void) {
+    install_compiler(FREQUENT_FAULT);
+    expect_status(
+        SHDIFF("fuzz", "--via", COMPILER, SMALL_SHADERS, "--findings=1", "--cases=5000", "-j1"), 1);
 }
 
 const char *state_of_first_finding(void) {

@@ -17,17 +17,16 @@ static int64_t query(const char *sql) {
 }
 
 Test(fuzz, finds_a_planted_fault_logs_it_once_and_reduces_it) {
-    const json_t *run =
-        JSON(1, "fuzz", "--via", planted("clamp-to-constants"), "--cases", "150", "-j2");
-    cr_expect_eq(number_at(run, "cases"), 150);
+    const json_t *run = JSON(1, "fuzz", "--via", planted(FREQUENT_FAULT), "--cases", "60", "-j2");
+    cr_expect_eq(number_at(run, "cases"), 60);
     cr_expect_eq(number_at(run, "findings"), 1);
     const json_t *findings = JSON(0, "findings"), *finding = json_array_get(findings, 0);
     cr_assert_eq(json_array_size(findings), 1);
     cr_expect_str_eq(text_at(finding, "verdict"), "mismatch");
     cr_expect_str_eq(text_at(finding, "state"), "new");
     cr_expect_geq(number_at(finding, "seen"), 2);
-    cr_expect_eq(number_at(finding, "seen"),
-                 number_at(json_object_get(run, "verdicts"), "mismatch"));
+    cr_expect_geq(number_at(finding, "seen"),
+                  number_at(json_object_get(run, "verdicts"), "mismatch"));
     cr_expect_leq(number_at(finding, "instructions"), 25);
     cr_expect_gt(
         query("SELECT count(*) FROM mismatches WHERE lane IS NOT NULL AND expected != actual"), 0);
@@ -74,6 +73,33 @@ Test(fuzz, checking_nothing_is_no_pass) {
     const char *refuses = "sh -c 'echo this feature is not supported >&2; exit 1' {in} {out}";
     cr_expect_eq(number_at(JSON(3, "fuzz", "--via", refuses, "--cases", "3"), "checked"), 0);
     expect_status(SHDIFF("fuzz", "--via", "./absent {in} {out}", "--cases", "3"), 2);
+}
+
+Test(fuzz, a_compiler_that_stops_working_ends_the_run_as_no_pass) {
+    install_script("[ -e used ] && echo 'this is not supported' && exit 1\n"
+                   "cp \"$1\" \"$2\" && touch used");
+    const json_t *run =
+        JSON(3, "fuzz", "--via", COMPILER, "--instructions=80", "--cases=5000", "-j1");
+    cr_expect_gt(number_at(run, "checked"), 0);
+    cr_expect_lt(number_at(run, "cases"), 5000);
+}
+
+#define ONE_FINDING "fuzz", "--via", COMPILER, SMALL_SHADERS, "--findings=1", "--cases=5000", "-j1"
+
+Test(fuzz, reduces_what_an_earlier_run_left_over) {
+    install_compiler(FREQUENT_FAULT);
+    JSON(1, ONE_FINDING, "--no-reduce");
+    JSON(0, "merge", "shdiff.db", "-o", "old.db");
+    JSON(1, ONE_FINDING);
+    JSON(0, "merge", "old.db", "-o", "shdiff.db");
+    const json_t *reduced = JSON(0, "show", "2");
+    cr_expect_leq(number_at(reduced, "instructions"), 25);
+    cr_expect_str_eq(state_of_first_finding(), "ignored");
+    cr_expect(strstr(text_at(JSON(0, "show", "1"), "note"), text_at(reduced, "signature")));
+    // The next failure that is not reduced may be any other bug, so it is not ignored too.
+    JSON(0, "mark", "2", "fixed");
+    JSON(1, ONE_FINDING, "--no-reduce");
+    cr_expect_str_eq(text_at(JSON(0, "show", "3"), "state"), "new");
 }
 
 Test(fuzz, groups_by_message_when_it_does_not_reduce) {

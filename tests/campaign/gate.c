@@ -1,8 +1,6 @@
 // The gate, from the command line.
 #include "tests/campaign/fixtures.h"
 
-#define SOME_SEEDS "--cases", "120"
-
 static void write_shaders(void) {
     static const char head[] = "#version 450\nlayout(local_size_x = 8) in;\n"
                                "layout(binding = 0) buffer B { float f[8]; uint u[8]; };\n"
@@ -28,9 +26,9 @@ static const char *first_reproducer(const json_t *gate) {
 }
 
 Test(gate, fails_on_a_new_bug_with_a_reproducer) {
-    const char *faulty = planted("atanh-as-cos");
-    const json_t *gate = JSON(1, "gate", "--via", faulty, "--base", planted("none"), SOME_SEEDS,
-                              "--junit", "out/gate.xml", "--reproducers", "1");
+    const char *faulty = planted(FREQUENT_FAULT);
+    const json_t *gate = JSON(1, "gate", "--via", faulty, "--base", COPY, "--cases=40", "--junit",
+                              "out/gate.xml", "--reproducers", "1");
     const char *reproducer = first_reproducer(gate);
     cr_expect(strstr(read_test_file("out/gate.xml"), "<failure type=\"mismatch\""));
     cr_expect(strstr(read_test_file("shdiff-gate/summary.md"), "new failure"));
@@ -79,7 +77,8 @@ Test(gate, keeps_a_file_of_known_failures) {
 }
 
 Test(gate, runs_stored_findings_and_takes_their_signatures) {
-    find_atanh();
+    install_compiler("atanh-as-cos");
+    expect_status(SHDIFF("shaders/atanh.comp", "--via", COMPILER, "--db", "shdiff.db"), 1);
     test_file("known.txt", "");
     cr_expect_eq(count(JSON(1, KNOWN, "--reproducers=0"), "failed"), 3);
     test_file("known.txt", text_at(JSON(0, "show", "1"), "signature"));
@@ -99,6 +98,20 @@ Test(gate, a_missing_compiler_or_nothing_checked_is_no_pass) {
     expect_status(SHDIFF("gate", "--cases=2", "shaders", test_file("bad.spvasm", "OpNonsense")), 2);
     test_file("idle/idle.comp", "#version 450\nvoid main() {}\n");
     expect_status(SHDIFF("gate", "--cases=2", "idle"), 3);
+}
+
+Test(gate, a_candidate_that_refuses_most_of_what_the_base_takes_is_no_pass) {
+    install_script("[ -e used ] && echo 'this is not supported' && exit 1\n"
+                   "cp \"$1\" \"$2\" && touch used");
+    const json_t *gate = JSON(3, "gate", "--cases=10", "-j1", "--via", COMPILER, "--base", COPY);
+    cr_expect(strstr(text_at(gate, "problem"), "most of what the base passes"));
+}
+
+Test(gate, stops_at_the_third_new_hang) {
+    install_script("[ -e \"$1\" ] && exec sleep 1000");
+    const json_t *gate =
+        JSON(1, "gate", "--via", COMPILER, "--timeout=10ms", "--reproducers=0", "-j4");
+    cr_expect(count(gate, "failed") == 3 && count(gate, "skipped") == 997);
 }
 
 Test(gate, bisects_for_a_bug_or_its_fix) {

@@ -3,18 +3,19 @@
 
 #include <stdio.h>
 
-TestSuite(states, .init = find_atanh);
+TestSuite(states, .init = log_a_finding);
 
 static Finished fuzz_again(void) {
     const char *seed = text_at(
         json_array_get(json_object_get(JSON(0, "show", "1"), "sightings"), 0), "first_case");
-    return SHDIFF("fuzz", "--via", COMPILER, "--seed", seed + strlen("seed "), "--cases", "1");
+    return SHDIFF("fuzz", "--via", COMPILER, SMALL_SHADERS, "--seed", seed + strlen("seed "),
+                  "--cases", "1");
 }
 
 Test(states, fuzz_fails_only_on_what_is_new_or_regressed) {
     expect_status(fuzz_again(), 1);
     expect_status(SHDIFF("mark", "1", "confirmed", "--note", "it's <b>reported</b>"), 0);
-    expect_status(SHDIFF("fuzz", "--via", COMPILER, "--seed", "0", "--cases", "100"), 0);
+    cr_expect_neq(fuzz_again().status, 1);
     cr_expect_str_eq(text_at(JSON(0, "show", "1"), "note"), "it's <b>reported</b>");
     expect_status(SHDIFF("mark", "1", "fixed"), 0);
     expect_status(fuzz_again(), 1);
@@ -29,7 +30,7 @@ Test(states, replay_follows_the_compiler) {
     install_compiler("none");
     expect_status(SHDIFF("replay", "--via", COMPILER), 0);
     cr_expect_str_eq(state_of_first_finding(), "fixed");
-    install_compiler("atanh-as-cos");
+    install_compiler(FREQUENT_FAULT);
     expect_status(SHDIFF("replay", "1", "--via", COMPILER), 1);
     cr_expect_str_eq(state_of_first_finding(), "regressed");
 }

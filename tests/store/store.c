@@ -3,6 +3,8 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 Test(store, gives_back_a_finding_whole) {
     Store *store = open_store("a.db", STORE_CREATE);
@@ -104,6 +106,7 @@ static void expect_refused_untouched(const char *name, const char *cause) {
         cr_expect(strstr(error.message, cause) && strstr(error.message, name), "%s", error.message);
     }
     SUCCEEDS(file_read(test_arena(), path_of(name), &after, &error));
+    cr_expect_not(file_exists(arena_printf(test_arena(), "%s-wal", path_of(name))), "%s", name);
     cr_expect(before.size == after.size && memcmp(before.data, after.data, after.size) == 0);
 }
 
@@ -112,11 +115,32 @@ Test(store, refuses_what_is_not_its_own_untouched) {
     expect_refused_untouched("byte", "not a database");
     test_file("text", arena_printf(test_arena(), "%4096s", "notes"));
     expect_refused_untouched("text", "not a database");
-    sql("foreign.db", "CREATE TABLE findings (x)");
+    sql("foreign.db", "PRAGMA journal_mode = WAL; CREATE TABLE findings (x)");
     expect_refused_untouched("foreign.db", "not one of shdiff's");
     store_close(open_store("newer.db", STORE_CREATE));
     sql("newer.db", "PRAGMA user_version = 999");
     expect_refused_untouched("newer.db", "newer shdiff");
+}
+
+Test(store, takes_any_path_for_a_files_name) {
+    const char *name = "file:a b%20?mode=memory#.db";
+    store_close(open_store(name, STORE_CREATE));
+    cr_expect_str_eq(sql(name, "SELECT count(*) FROM findings"), "0\n");
+}
+
+Test(store, reads_a_copy_in_a_folder_that_it_may_not_write) {
+    enum { NOBODY = 65534 };
+    Store *store = open_store("a.db", STORE_CREATE);
+    const Run run = start_run(store);
+    discover(store, &run, "bug", 1);
+    store_close(store);
+    const bool is_root = getuid() == 0;
+    cr_assert(chmod(path_of("a.db"), 0444) == 0 && chmod(test_folder(), 0555) == 0);
+    cr_assert(!is_root || setresuid(NOBODY, NOBODY, 0) == 0);
+    store = open_store("a.db", STORE_READ);
+    cr_expect_eq(finding_named(store, "bug").seen, 1);
+    store_close(store);
+    cr_assert((!is_root || setresuid(0, 0, 0) == 0) && chmod(test_folder(), 0700) == 0);
 }
 
 Test(store, reading_makes_no_file) {
