@@ -3,7 +3,11 @@
 
 #include <stdlib.h>
 
-enum { MAX_PROBED_LEAVES = 64 };
+enum {
+    MAX_PROBED_LEAVES = 64,
+    MAX_PROBED_COMPARISONS = 64,
+    MAX_ROUNDS = 8, // of following values backwards; stopping early only adds probes
+};
 
 static bool is_made_of_scalars(const Type *type) {
     if (type->leaf_count == 0 || type->leaf_count > MAX_PROBED_LEAVES)
@@ -16,7 +20,9 @@ static bool is_made_of_scalars(const Type *type) {
 
 Id probe_value(const Module *module, uint32_t instruction) {
     const Instruction *const site = &module->instructions[instruction];
-    return site->op == OP_Store ? site->operands[1] : site->type ? site->result : 0;
+    if (site->op == OP_Store || site->op == OP_AtomicStore)
+        return site->operands[site->op == OP_Store ? 1 : 3];
+    return site->type ? site->result : 0;
 }
 
 bool probe_is_possible(const Shader *shader, uint32_t instruction) {
@@ -30,14 +36,20 @@ static bool derives_pointer(const Instruction *instruction) {
     return instruction->op == OP_AccessChain || instruction->op == OP_InBoundsAccessChain;
 }
 
+// The variable or parameter that a pointer leads into, if access chains alone made it.
+static const Instruction *root_of(const Module *module, Id pointer) {
+    const Instruction *root = module->ids[pointer].definition;
+    while (derives_pointer(root))
+        root = module->ids[root->operands[0]].definition;
+    return root;
+}
+
 Id probe_variable(const Module *module, uint32_t instruction) {
-    const Instruction *at = &module->instructions[instruction];
-    if (at->op != OP_Store)
+    const Instruction *const store = &module->instructions[instruction];
+    if (store->op != OP_Store)
         return 0;
-    do
-        at = module->ids[at->operands[0]].definition;
-    while (derives_pointer(at));
-    return at->op == OP_Variable ? at->result : 0;
+    const Instruction *const root = root_of(module, store->operands[0]);
+    return root->op == OP_Variable ? root->result : 0;
 }
 
 static void add_probe(Arena *arena, const Shader *shader, uint32_t instruction, Probes *probes) {
@@ -45,45 +57,143 @@ static void add_probe(Arena *arena, const Shader *shader, uint32_t instruction, 
         LIST_PUSH(arena, &probes->list, (Probe){.instruction = instruction});
 }
 
-// A pointer counts as read unless all that is done with it is to store through it.
-static const bool *find_read_ids(Arena *arena, const Shader *shader) {
-    const Module *const module = shader->module;
-    bool *const read = NEW_ARRAY(arena, bool, module->bound);
-    for (uint32_t f = 0; f < shader->entry_point->functions.count; f++) {
-        const Function *const function = shader->entry_point->functions.items[f];
-        for (uint32_t i = function->last; i-- > function->first;) {
-            const Instruction *const user = &module->instructions[i];
-            const bool writes_only =
-                user->op == OP_Store || (derives_pointer(user) && !read[user->result]);
-            for (uint32_t k = writes_only; k < user->operand_count; k++)
-                if (operations[user->op].family != FAMILY_META &&
-                    instruction_operand_is_id(module, user, k))
-                    read[user->operands[k]] = true;
-        }
+// What is known of each id.
+typedef struct {
+    const Module *module;
+    LIST(uint32_t) body; // the instructions of the entry point's functions
+    // A pointer counts as read unless all that is done with it is to store through it.
+    bool *read;
+    // An output is computed from it. A branch or a selection shows just one bit of what it
+    // compared, so its condition does not count, unless it ends a loop.
+    bool *shown;
+    bool *ends_loop;
+    bool has_output, changed;
+} Survey;
+
+static bool points_inside(const Module *module, Id pointer) {
+    const SpvStorageClass storage = module->ids[pointer].type->storage;
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
+           storage == SpvStorageClassWorkgroup;
+}
+
+static void note_reads(Survey *survey, const Instruction *user) {
+    const bool writes_only =
+        user->op == OP_Store || (derives_pointer(user) && !survey->read[user->result]);
+    for (uint32_t i = writes_only; i < user->operand_count; i++)
+        if (operations[user->op].family != FAMILY_META &&
+            instruction_operand_is_id(survey->module, user, i))
+            survey->read[user->operands[i]] = true;
+    if (user->op == OP_LoopMerge)
+        survey->ends_loop[user->operands[0]] = true;
+}
+
+static void show_if(Survey *survey, bool condition, Id id) {
+    survey->changed |= condition && !survey->shown[id];
+    survey->shown[id] |= condition;
+}
+
+static void follow_call(Survey *survey, const Instruction *call) {
+    const Module *const module = survey->module;
+    const Function *const callee = module_function(module, call->operands[0]);
+    show_if(survey, survey->shown[call->result], callee->id);
+    for (uint32_t i = 0; i < callee->parameter_count; i++) {
+        const Id argument = call->operands[i + 1], parameter = callee->parameters[i];
+        show_if(survey, survey->shown[parameter], argument);
+        if (module->ids[argument].type->kind == TYPE_POINTER)
+            show_if(survey, survey->shown[root_of(module, argument)->result], parameter);
     }
-    return read;
 }
 
-static bool is_unobserved(const Module *module, const bool *read, uint32_t index) {
-    const Instruction *const instruction = &module->instructions[index];
-    const Id variable = probe_variable(module, index);
-    if (!variable)
-        return instruction->type && !read[instruction->result] &&
-               operations[instruction->op].family != FAMILY_CONSTANT &&
-               instruction->op != OP_FunctionParameter;
-    const SpvStorageClass storage = module->ids[variable].type->storage;
-    return !read[variable] &&
-           (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate);
+static bool is_shown(Survey *survey, const Instruction *instruction) {
+    const uint32_t *const operands = instruction->operands;
+    const Op op = instruction->op;
+    if (op == OP_ReturnValue) {
+        const Module *const module = survey->module;
+        const Block *const block = module_block_at(module, module_index_of(module, instruction));
+        return survey->shown[module->functions.items[block->function].id];
+    }
+    if (op == OP_BranchConditional)
+        return survey->ends_loop[operands[1]] || survey->ends_loop[operands[2]];
+    const bool writes = op == OP_Store || op == OP_CopyMemory || op == OP_ImageWrite ||
+                        (operations[op].family == FAMILY_ATOMIC && op != OP_AtomicLoad);
+    if (!writes)
+        return survey->shown[instruction->result];
+    const bool is_output = op == OP_ImageWrite || !points_inside(survey->module, operands[0]);
+    survey->has_output |= is_output;
+    return is_output || survey->shown[instruction->result] ||
+           survey->shown[root_of(survey->module, operands[0])->result];
 }
 
-void probes_find_unobserved(Arena *arena, const Shader *shader, Probes *probes) {
-    const bool *const read = find_read_ids(arena, shader);
+static void follow(Survey *survey, const Instruction *instruction) {
+    if (instruction->op == OP_FunctionCall)
+        follow_call(survey, instruction);
+    else if (is_shown(survey, instruction))
+        for (uint32_t i = instruction->op == OP_Select; i < instruction->operand_count; i++)
+            if (instruction_operand_is_id(survey->module, instruction, i))
+                show_if(survey, true, instruction->operands[i]);
+}
+
+static Survey survey_ids(Arena *arena, const Shader *shader) {
+    const Module *const module = shader->module;
+    Survey survey = {module, .read = NEW_ARRAY(arena, bool, module->bound),
+                     .shown = NEW_ARRAY(arena, bool, module->bound),
+                     .ends_loop = NEW_ARRAY(arena, bool, module->bound), .changed = true};
     for (uint32_t f = 0; f < shader->entry_point->functions.count; f++) {
         const Function *const function = shader->entry_point->functions.items[f];
         for (uint32_t i = function->first; i < function->last; i++)
-            if (is_unobserved(shader->module, read, i))
-                add_probe(arena, shader, i, probes);
+            LIST_PUSH(arena, &survey.body, i);
     }
+    for (uint32_t i = survey.body.count; i-- > 0;)
+        note_reads(&survey, &module->instructions[survey.body.items[i]]);
+    for (uint32_t round = 0; round < MAX_ROUNDS && survey.changed; round++) {
+        survey.changed = false;
+        for (uint32_t i = survey.body.count; i-- > 0;)
+            follow(&survey, &module->instructions[survey.body.items[i]]);
+    }
+    return survey;
+}
+
+// In a shader with no output, that is true of all that it stores.
+static bool is_unused(const Survey *survey, uint32_t index) {
+    const Instruction *const instruction = &survey->module->instructions[index];
+    if (instruction->op != OP_Store && instruction->op != OP_AtomicStore)
+        return instruction->type && !survey->read[instruction->result] &&
+               operations[instruction->op].family != FAMILY_CONSTANT &&
+               instruction->op != OP_FunctionParameter;
+    const Id variable = probe_variable(survey->module, index);
+    return !survey->has_output ||
+           (variable && !survey->read[variable] && points_inside(survey->module, variable));
+}
+
+// A test that compares its results with the expected ones takes the same branch for nearly all
+// inputs, right or wrong. So the comparison is probed, with what was computed for it.
+static void choose_comparison(const Survey *survey, uint32_t index, bool *chosen) {
+    const Module *const module = survey->module;
+    const Instruction *const comparison = &module->instructions[index];
+    chosen[index] = true;
+    for (uint32_t i = 0; i < comparison->operand_count; i++) {
+        const Instruction *const source = module->ids[comparison->operands[i]].definition;
+        const bool is_input = source->op == OP_Load && !points_inside(module, source->operands[0]);
+        chosen[module_index_of(module, source)] |= !survey->shown[source->result] && !is_input;
+    }
+}
+
+void probes_find_unobserved(Arena *arena, const Shader *shader, Probes *probes) {
+    const Module *const module = shader->module;
+    const Survey survey = survey_ids(arena, shader);
+    bool *const chosen = NEW_ARRAY(arena, bool, module->instruction_count);
+    uint32_t comparisons = 0;
+    for (uint32_t at = 0; at < survey.body.count; at++) {
+        const uint32_t i = survey.body.items[at];
+        const Instruction *const instruction = &module->instructions[i];
+        chosen[i] |= is_unused(&survey, i);
+        if (operations[instruction->op].family == FAMILY_COMPARISON &&
+            !survey.shown[instruction->result] && comparisons++ < MAX_PROBED_COMPARISONS)
+            choose_comparison(&survey, i, chosen);
+    }
+    for (uint32_t at = 0; at < survey.body.count; at++)
+        if (chosen[survey.body.items[at]])
+            add_probe(arena, shader, survey.body.items[at], probes);
 }
 
 static bool has_name(const Module *module, Id id, const char *name) {

@@ -18,7 +18,7 @@ typedef enum {
     TAME_NOT,   // edge values, the shader's own constants and ordinary values, mixed
     TAME_SOME,  // ordinary values
     TAME_VERY,  // small and positive
-    TAME_FULLY, // as likely as can be to stay in bounds and to end
+    TAME_FULLY, // as likely as can be to stay in bounds, to end, and to have exact results
     TAME_COUNT
 } Tameness;
 
@@ -27,8 +27,9 @@ typedef struct {
     uint64_t seed;
     uint32_t attempt; // each gives other values; 0 keeps specialisation constants at their defaults
     Tameness tameness;
-    uint32_t groups[3]; // --groups, or zeros
-    uint32_t size[2];   // --size, or zeros
+    bool ignores_bounds; // what looks like an index takes any value, in case the shader guards it
+    uint32_t groups[3];  // --groups, or zeros
+    uint32_t size[2];    // --size, or zeros
 } DrawOptions;
 
 // `shader_only` has one shader and no steps. `out` is parsed and bound, and its resources depend in
@@ -36,6 +37,9 @@ typedef struct {
 // anything that the shader reads was left to chance, so that another attempt could differ.
 bool inputs_draw(Arena *arena, const Case *shader_only, const DrawOptions *options, Case *out,
                  bool *drew, Error *error);
+
+// Whether it has memory that it could write and that lanes share.
+bool entry_point_stores(const EntryPoint *entry);
 
 // An inputs file from which inputs_draw rebuilds this one-step case exactly, extent included.
 const char *inputs_write(Arena *arena, const Case *test_case);

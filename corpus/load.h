@@ -1,7 +1,7 @@
 // Reads a user's file into cases: SPIR-V binary or text, GLSL, or an Amber script.
 #pragma once
 
-#include "core/case.h"
+#include "core/results.h"
 #include "core/system.h"
 
 typedef struct {
@@ -9,6 +9,8 @@ typedef struct {
     const char *target_env; // --target-env, or null
     const char *validator;  // if set, the caller validates with it and the linked one is not asked
     Strings defines, include_folders;
+    // The reference, which runs the vertex shader of a script's draw; with null they are refused.
+    bool (*predict)(Arena *arena, const Case *test_case, Prediction *prediction, Error *error);
 } LoadOptions;
 
 // One for each entry point of each module, or one for a script.

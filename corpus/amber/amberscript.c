@@ -16,7 +16,7 @@ static void read_rectangle(Script *script, const Pipeline *pipeline, bool is_gri
         expect_word(script, "CELLS");
     for (uint32_t i = 0; is_grid && i < 2; i++)
         cells[i] = take_count(script);
-    draw_grid(script, pipeline, rectangle, cells[0], cells[1]);
+    draw_grid(script, pipeline, rectangle, is_grid ? cells : nullptr);
 }
 
 static void read_array(Script *script, const Pipeline *pipeline) {

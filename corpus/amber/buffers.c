@@ -10,6 +10,18 @@ void script_add_step(Script *script, Step step) {
     LIST_PUSH(script->arena, &script->test_case->steps, step);
 }
 
+uint32_t script_add_records(Script *script, const uint8_t *inputs, uint32_t stride,
+                            uint32_t lanes) {
+    const uint64_t size = (uint64_t)stride * lanes;
+    const Resource records = {
+        inputs ? RESOURCE_INPUTS : RESOURCE_OUTPUTS,
+        arena_printf(script->arena, "%s of line %u", inputs ? "inputs" : "outputs", script->line),
+        {inputs ? inputs : script_memory(script, size), size},
+        .lane_stride = stride,
+        .given = true};
+    return case_add_resource(script->arena, script->test_case, records);
+}
+
 static void add_copy(Script *script, uint32_t source, uint32_t target, uint32_t offset,
                      size_t size) {
     Step step = step_run(0);

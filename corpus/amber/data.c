@@ -165,7 +165,7 @@ Bytes make_series(Script *script, const DataType *type, uint64_t elements, bool 
         const double real = scalar_to_double(wide, value);
         const bool converts = scalar_is_float(scalar) || wide == SCALAR_F64;
         scalar_store(scalar, memory + type_field_offset(type, i),
-                     converts ? scalar_from_double(scalar, real) : value);
+                     converts ? script_real_bits(scalar, real) : value);
         if (rises)
             value = wide == SCALAR_F64
                         ? scalar_from_double(wide, real + scalar_to_double(wide, step))

@@ -1,11 +1,15 @@
-// Draws that come to upright rectangles, as fragment steps. Each rectangle is two triangles, or one
-// that covers the viewport. Those that share no quad go into one step, in the order drawn.
+// Draws of triangles, as fragment steps. What shares no quad goes into one step, in the order
+// drawn. Two triangles that make one upright rectangle are drawn as that, which spares the steps
+// that their shared edge would need.
 #include "core/record.h"
-#include "corpus/amber/wiring.h"
+#include "corpus/amber/vertices.h"
 
 #include <math.h>
 
-enum { MAX_VERTICES = 1 << 18 };
+static constexpr double SUBPIXELS = 256;        // the grid that vertices snap to
+static constexpr uint64_t MAX_PIXELS = 1 << 25; // that all of a script's draws look at
+
+typedef enum { SHAPE_LIST, SHAPE_STRIP, SHAPE_FAN } Shape;
 
 typedef struct {
     double x, y;           // in pixels
@@ -21,18 +25,22 @@ typedef struct {
     Script *script;
     const Pipeline *pipeline;
     Shader fragment;
-    const Wire *wiring;
-    uint32_t wire_count;
+    ShadedVertices shaded;
     LIST(Varying) varyings;
     double viewport[4];
     Step extent;      // for numbering lanes
     uint8_t *records; // of the step being gathered, or null
     uint32_t rows;    // of pixels that it reaches
     float depth;
+    bool sees_depth;
 } Raster;
 
 static double real(uint32_t bits) {
     return scalar_to_double(SCALAR_F32, bits);
+}
+
+static bool is_defined(const Raster *raster, uint32_t word) {
+    return word < raster->shaded.word_count && raster->shaded.is_defined[word];
 }
 
 static void find_varyings(Raster *raster) {
@@ -55,78 +63,51 @@ static void find_varyings(Raster *raster) {
                 script_unsupported(script, "a draw where %s is not 32 bits wide", variable->name);
             if (variable->kind == VARIABLE_OUTPUT)
                 continue;
-            if (word >= raster->wire_count || raster->wiring[word].kind == WIRE_UNSET)
-                script_unsupported(script, "a draw whose vertex shader does not write %s",
+            if (!is_defined(raster, word))
+                script_unsupported(script, "a draw whose vertex shader leaves %s undefined",
                                    variable->name);
             LIST_PUSH(script->arena, &raster->varyings, (Varying){word, is_flat});
         }
     }
 }
 
-static Raster start_raster(Script *script, const Pipeline *pipeline) {
-    if (!pipeline->stages[STAGE_FRAGMENT].shader)
-        script_unsupported(script, "a draw with no fragment shader");
-    const Shader vertex = pipeline_shader(script, pipeline, STAGE_VERTEX);
+static Raster start_raster(Script *script, const Pipeline *pipeline, const VertexInput *input) {
     Raster raster = {
         script,
         pipeline,
         .fragment = pipeline_shader(script, pipeline, STAGE_FRAGMENT),
-        .wiring = trace_wiring(script, &vertex),
-        .wire_count = vertex.entry_point->output_record_size / 4,
         .viewport = {0, 0, pipeline->width, pipeline->height},
         .extent.extent = {(pipeline->width + 1) & ~1U, (pipeline->height + 1) & ~1U, 1},
     };
+    pipeline_list_shader(script, &raster.fragment); // a case is named after its first shader
+    raster.shaded = shade_vertices(script, pipeline, input);
     if (pipeline->has_viewport)
         memcpy(raster.viewport, pipeline->viewport, sizeof raster.viewport);
-    for (uint32_t word = RECORD_POSITION / 4; word < RECORD_LOCATIONS / 4; word++) {
-        const bool is_set = word < raster.wire_count && raster.wiring[word].kind != WIRE_UNSET;
-        if (is_set != (word < RECORD_CLIP_DISTANCE / 4))
+    for (uint32_t word = RECORD_POSITION / 4; word < RECORD_LOCATIONS / 4; word++)
+        if (is_defined(&raster, word) != (word < RECORD_CLIP_DISTANCE / 4))
             script_unsupported(script, "a draw whose vertex shader %s",
-                               is_set ? "clips or picks a layer" : "writes no position");
-    }
+                               is_defined(&raster, word) ? "clips or picks a layer"
+                                                         : "leaves its position undefined");
     find_varyings(&raster);
+    raster.sees_depth = entry_point_builtin(raster.fragment.entry_point, SpvBuiltInFragCoord);
     return raster;
 }
 
 // --- Vertices
 
-static uint32_t fetch(Script *script, const LocatedList *attributes, uint32_t word,
-                      uint32_t index) {
-    const uint32_t location = (word - RECORD_LOCATIONS / 4) / 4, component = word % 4;
-    for (uint32_t i = 0; i < attributes->count; i++) {
-        const Located *attribute = &attributes->items[i];
-        const Format *format = attribute->format;
-        const uint64_t at = attribute->offset + (uint64_t)index * attribute->stride;
-        if (attribute->location != location)
-            continue;
-        if (attribute->buffer->is_written)
-            script_unsupported(script, "VERTEX_DATA that a shader wrote");
-        if (at + format->size > attribute->buffer->bytes.count)
-            script_error(script, "vertex %u is past the end of %s", index, attribute->buffer->name);
-        const double value =
-            component < format->channel_count
-                ? texel_value(format, attribute->buffer->bytes.items + at, component)
-                : component == 3;
-        return format_is_integer(format) ? (uint32_t)(int64_t)fmin(value, UINT32_MAX)
-                                         : (uint32_t)scalar_from_double(SCALAR_F32, value);
-    }
-    script_error(script, "no vertex data is given for location %u", location);
-}
-
-static Vertex make_vertex(const Raster *raster, const LocatedList *attributes, uint32_t index) {
+static Vertex place_vertex(const Raster *raster, const uint32_t *words) {
     Script *script = raster->script;
-    uint32_t *words = (uint32_t *)script_memory(script, raster->wire_count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < raster->wire_count; i++)
-        words[i] = raster->wiring[i].kind == WIRE_INPUT
-                       ? fetch(script, attributes, raster->wiring[i].value, index)
-                       : raster->wiring[i].value;
     const uint32_t *position = words + RECORD_POSITION / 4;
     const double x = real(position[0]), y = real(position[1]), z = real(position[2]);
     if (real(position[3]) != 1 || !(z >= 0 && z <= 1) || !(fabs(x) + fabs(y) < 1e6))
         script_unsupported(script, "a draw with perspective or clipped depth");
     const double *viewport = raster->viewport;
-    return (Vertex){viewport[0] + (x + 1) / 2 * viewport[2],
-                    viewport[1] + (y + 1) / 2 * viewport[3], words};
+    return (Vertex){rint((viewport[0] + (x + 1) / 2 * viewport[2]) * SUBPIXELS) / SUBPIXELS,
+                    rint((viewport[1] + (y + 1) / 2 * viewport[3]) * SUBPIXELS) / SUBPIXELS, words};
+}
+
+static double depth_of(const Vertex *vertex) {
+    return real(vertex->words[RECORD_POSITION / 4 + 2]);
 }
 
 static double area(const Vertex *a, const Vertex *b, double x, double y) {
@@ -145,18 +126,6 @@ static double interpolate(const Vertex triangle[3], uint32_t word, double x, dou
 }
 
 // --- Steps
-
-static uint32_t add_records(Raster *raster, ResourceKind kind, uint8_t *memory, uint32_t stride) {
-    const size_t size = (size_t)stride * raster->extent.extent[0] * raster->rows;
-    const Resource records = {kind,
-                              arena_printf(raster->script->arena, "%s of line %u",
-                                           kind == RESOURCE_INPUTS ? "inputs" : "outputs",
-                                           raster->script->line),
-                              {memory ? memory : script_memory(raster->script, size), size},
-                              .lane_stride = stride,
-                              .given = true};
-    return case_add_resource(raster->script->arena, raster->script->test_case, records);
-}
 
 static bool writes_location(const EntryPoint *entry, uint32_t location) {
     const uint64_t start = RECORD_LOCATIONS + (uint64_t)location * RECORD_LOCATION_BYTES;
@@ -179,8 +148,9 @@ static void flush(Raster *raster) {
     step.extent[0] = raster->extent.extent[0];
     step.extent[1] = raster->rows;
     step.depth = raster->depth;
-    step.inputs = add_records(raster, RESOURCE_INPUTS, raster->records, entry->input_record_size);
-    step.outputs = add_records(raster, RESOURCE_OUTPUTS, nullptr, entry->output_record_size);
+    const uint32_t lanes = step.extent[0] * step.extent[1];
+    step.inputs = script_add_records(script, raster->records, entry->input_record_size, lanes);
+    step.outputs = script_add_records(script, nullptr, entry->output_record_size, lanes);
     script_add_step(script, step);
     for (uint32_t i = 0; i < raster->pipeline->colours.count; i++) {
         const Located *colour = &raster->pipeline->colours.items[i];
@@ -197,7 +167,7 @@ static void flush(Raster *raster) {
     raster->rows = 0;
 }
 
-// --- Rectangles
+// --- Pixels
 
 typedef struct {
     uint32_t start[2], end[2]; // pixels, in x and y
@@ -208,103 +178,143 @@ static uint8_t *record_at(const Raster *raster, uint32_t x, uint32_t y) {
                                  raster->fragment.entry_point->input_record_size;
 }
 
-// The first pixel whose centre is at or past an edge. Vertices snap to as little as 1/16 pixel.
+// The first pixel whose centre is at or past an edge, within the viewport and the framebuffer.
 static uint32_t pixel_from(const Raster *raster, uint32_t axis, double edge) {
     const double *viewport = raster->viewport + axis;
     const double side = axis ? raster->pipeline->height : raster->pipeline->width;
     edge = fmin(fmax(edge, fmin(viewport[0], viewport[0] + viewport[2])),
                 fmax(viewport[0], viewport[0] + viewport[2]));
-    edge = fmin(fmax(edge, 0), side) - 0.5;
-    const double distance = fabs(edge - rint(edge));
-    if (distance > 0x1p-10 && distance <= 0x1p-5)
-        script_unsupported(raster->script, "a draw with an edge that close to pixel centres");
-    return (uint32_t)ceil(distance <= 0x1p-10 ? rint(edge) : edge);
+    return (uint32_t)ceil(fmin(fmax(edge, 0), side) - 0.5);
 }
 
-static bool touches_gathered(const Raster *raster, const Pixels *box) {
+// A centre that lies on an edge belongs to the triangle if that is a top or a left edge.
+static bool is_inside(const Vertex triangle[3], double x, double y) {
+    const double turn = area(&triangle[0], &triangle[1], triangle[2].x, triangle[2].y) > 0 ? 1 : -1;
+    for (uint32_t i = 0; i < 3; i++) {
+        const Vertex *from = &triangle[i], *to = &triangle[(i + 1) % 3];
+        const double side = turn * area(from, to, x, y);
+        const bool owns_edge = turn * (from->y == to->y ? to->x - from->x : from->y - to->y) > 0;
+        if (side < 0 || (side == 0 && !owns_edge))
+            return false;
+    }
+    return true;
+}
+
+// What is painted of a primitive in one go. A step's quads have covered pixels that form a
+// rectangle, so of three pixels, or of two that touch at a corner, the lower ones come later.
+typedef enum { PART_BOX, PART_MOST_OF_TRIANGLE, PART_REST_OF_TRIANGLE } Part;
+
+typedef struct {
+    const Vertex *triangle;
+    Pixels box;
+    Part part;
+} Primitive;
+
+// Bit i is lane i of the quad.
+static uint32_t coverage(const Primitive *primitive, uint32_t left, uint32_t top) {
+    enum { UPPER = 0x3, LOWER = 0xc };
+    const Pixels *box = &primitive->box;
+    uint32_t mask = 0;
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        const uint32_t x = left + lane % 2, y = top + lane / 2;
+        if (x >= box->start[0] && x < box->end[0] && y >= box->start[1] && y < box->end[1] &&
+            (primitive->part == PART_BOX || is_inside(primitive->triangle, x + 0.5, y + 0.5)))
+            mask |= 1U << lane;
+    }
+    const bool is_rectangle = !(mask & UPPER) || !(mask & LOWER) || (mask & UPPER) == mask >> 2;
+    const uint32_t later = is_rectangle ? 0 : mask & LOWER;
+    return primitive->part == PART_REST_OF_TRIANGLE ? later : mask & ~later;
+}
+
+static bool touches_gathered(const Raster *raster, const Primitive *primitive) {
+    const Pixels *box = &primitive->box;
     for (uint32_t y = box->start[1] & ~1U; y < ((box->end[1] + 1) & ~1U); y++)
         for (uint32_t x = box->start[0] & ~1U; x < ((box->end[0] + 1) & ~1U); x++)
-            if (record_at(raster, x, y)[RECORD_COVERED])
+            if (record_at(raster, x, y)[RECORD_COVERED] && coverage(primitive, x & ~1U, y & ~1U))
                 return true;
     return false;
 }
 
-static void paint(Raster *raster, const Vertex triangle[3], const Pixels *box) {
-    const EntryPoint *entry = raster->fragment.entry_point;
-    const double *range = raster->pipeline->depth_range;
-    const double z = real(triangle[0].words[RECORD_POSITION / 4 + 2]);
-    const float depth = (float)(range[0] + z * (range[1] - range[0]));
-    if (box->start[0] >= box->end[0] || box->start[1] >= box->end[1])
-        return;
-    if (raster->records && (depth != raster->depth || touches_gathered(raster, box)))
-        flush(raster);
+static void paint_quad(Raster *raster, const Vertex triangle[3], uint32_t left, uint32_t top,
+                       uint32_t mask) {
+    const uint32_t *extent = raster->extent.extent;
     if (!raster->records)
-        raster->records =
-            script_memory(raster->script, (uint64_t)entry->input_record_size *
-                                              raster->extent.extent[0] * raster->extent.extent[1]);
-    raster->depth = depth;
-    raster->rows = MAX(raster->rows, (box->end[1] + 1) & ~1U);
-    for (uint32_t y = box->start[1] & ~1U; y < ((box->end[1] + 1) & ~1U); y++) {
-        for (uint32_t x = box->start[0] & ~1U; x < ((box->end[0] + 1) & ~1U); x++) {
-            uint8_t *record = record_at(raster, x, y);
-            record[RECORD_COVERED] =
-                x >= box->start[0] && x < box->end[0] && y >= box->start[1] && y < box->end[1];
-            for (uint32_t i = 0; i < raster->varyings.count; i++) {
-                const Varying varying = raster->varyings.items[i];
-                const double value = interpolate(triangle, varying.word, x + 0.5, y + 0.5);
-                scalar_store(SCALAR_U32, record + 4 * varying.word,
-                             varying.is_flat ? triangle[0].words[varying.word]
-                                             : scalar_from_double(SCALAR_F32, value));
-            }
+        raster->records = script_memory(raster->script,
+                                        (uint64_t)raster->fragment.entry_point->input_record_size *
+                                            extent[0] * extent[1]);
+    raster->rows = MAX(raster->rows, top + 2);
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        const uint32_t x = left + lane % 2, y = top + lane / 2;
+        uint8_t *record = record_at(raster, x, y);
+        record[RECORD_COVERED] = mask >> lane & 1;
+        for (uint32_t i = 0; i < raster->varyings.count; i++) {
+            const Varying varying = raster->varyings.items[i];
+            const double value = interpolate(triangle, varying.word, x + 0.5, y + 0.5);
+            scalar_store(SCALAR_U32, record + sizeof(uint32_t) * varying.word,
+                         varying.is_flat ? triangle[0].words[varying.word]
+                                         : scalar_from_double(SCALAR_F32, value));
         }
     }
 }
 
-static bool covers_viewport(const Raster *raster, const Vertex triangle[3]) {
-    const double whole = area(&triangle[0], &triangle[1], triangle[2].x, triangle[2].y);
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        const double x = raster->viewport[0] + (corner & 1) * raster->viewport[2];
-        const double y = raster->viewport[1] + (corner >> 1) * raster->viewport[3];
-        for (uint32_t i = 0; i < 3; i++)
-            if (area(&triangle[i], &triangle[(i + 1) % 3], x, y) * whole < 0)
-                return false;
+static void paint(Raster *raster, const Primitive *primitive) {
+    const Pixels *box = &primitive->box;
+    const double *range = raster->pipeline->depth_range;
+    const float depth = (float)(range[0] + depth_of(primitive->triangle) * (range[1] - range[0]));
+    raster->script->pixels +=
+        (box->end[0] - box->start[0] + 2ULL) * (box->end[1] - box->start[1] + 2);
+    if (raster->script->pixels > MAX_PIXELS)
+        script_unsupported(raster->script, "drawing more than %u pixels", (uint32_t)MAX_PIXELS);
+    if (raster->records &&
+        ((raster->sees_depth && depth != raster->depth) || touches_gathered(raster, primitive)))
+        flush(raster);
+    raster->depth = depth;
+    for (uint32_t top = box->start[1] & ~1U; top < box->end[1]; top += 2) {
+        for (uint32_t left = box->start[0] & ~1U; left < box->end[0]; left += 2) {
+            const uint32_t mask = coverage(primitive, left, top);
+            if (mask)
+                paint_quad(raster, primitive->triangle, left, top, mask);
+        }
     }
-    return whole != 0;
 }
 
-// Which corner of the box each triangle lacks: opposite ones, if the two fill it.
-static bool fill_box(const Vertex pair[6], double low[2], double high[2]) {
-    low[0] = low[1] = INFINITY;
-    high[0] = high[1] = -INFINITY;
-    for (uint32_t i = 0; i < 6; i++) {
-        low[0] = fmin(low[0], pair[i].x);
-        low[1] = fmin(low[1], pair[i].y);
-        high[0] = fmax(high[0], pair[i].x);
-        high[1] = fmax(high[1], pair[i].y);
-    }
+// --- Triangles
+
+typedef struct {
+    double low[2], high[2];
+} Bounds;
+
+static Bounds bounds_of(const Vertex *vertices, uint32_t count) {
+    Bounds bounds = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    for (uint32_t i = 0; i < count; i++)
+        bounds =
+            (Bounds){{fmin(bounds.low[0], vertices[i].x), fmin(bounds.low[1], vertices[i].y)},
+                     {fmax(bounds.high[0], vertices[i].x), fmax(bounds.high[1], vertices[i].y)}};
+    return bounds;
+}
+
+// Each triangle lacks one corner of the box: opposite ones, if the two fill it.
+static bool fills_box(const Vertex pair[6]) {
+    const Bounds box = bounds_of(pair, 6);
     uint32_t lacking[2] = {0xf, 0xf};
     for (uint32_t i = 0; i < 6; i++) {
-        if ((pair[i].x != low[0] && pair[i].x != high[0]) ||
-            (pair[i].y != low[1] && pair[i].y != high[1]))
+        if ((pair[i].x != box.low[0] && pair[i].x != box.high[0]) ||
+            (pair[i].y != box.low[1] && pair[i].y != box.high[1]))
             return false;
-        lacking[i / 3] &= ~(1U << ((pair[i].x == high[0]) + 2 * (pair[i].y == high[1])));
+        lacking[i / 3] &= ~(1U << ((pair[i].x == box.high[0]) + 2 * (pair[i].y == box.high[1])));
     }
     return lacking[0] * lacking[1] == 8 && __builtin_popcount(lacking[0]) == 1;
 }
 
-// Whether all the vertices have what the first triangle's planes give at their places.
-static bool is_one_surface(const Raster *raster, const Vertex *vertices, uint32_t count) {
-    const uint32_t z = RECORD_POSITION / 4 + 2;
-    const bool sees_depth = entry_point_builtin(raster->fragment.entry_point, SpvBuiltInFragCoord);
-    for (uint32_t v = 1; v < count; v++) {
-        if (sees_depth && real(vertices[v].words[z]) != real(vertices[0].words[z]))
-            return false;
-        for (uint32_t i = 0; i < raster->varyings.count && v >= 3; i++) {
+// Whether the second triangle has what the first one's planes give at its corners.
+static bool is_one_surface(const Raster *raster, const Vertex pair[6]) {
+    for (uint32_t v = 3; v < 6; v++) {
+        for (uint32_t i = 0; i < raster->varyings.count; i++) {
             const uint32_t word = raster->varyings.items[i].word;
-            const double own = real(vertices[v].words[word]);
+            const double own = real(pair[v].words[word]);
             if (raster->varyings.items[i].is_flat
-                    ? vertices[3].words[word] != vertices[0].words[word]
-                    : fabs(interpolate(vertices, word, vertices[v].x, vertices[v].y) - own) >
+                    ? pair[3].words[word] != pair[0].words[word]
+                    : fabs(interpolate(pair, word, pair[v].x, pair[v].y) - own) >
                           1e-6 * fmax(fabs(own), 1))
                 return false;
         }
@@ -313,53 +323,85 @@ static bool is_one_surface(const Raster *raster, const Vertex *vertices, uint32_
 }
 
 // Three vertices for each triangle, the one that gives flat values first.
-static void draw_triangles(Raster *raster, const Vertex *vertices, uint32_t count,
-                           const char *command) {
+static void draw_triangles(Raster *raster, const Vertex *vertices, uint32_t count) {
     for (uint32_t at = 0, used = 0; at + 3 <= count; at += used) {
-        double low[] = {-INFINITY, -INFINITY}, high[] = {INFINITY, INFINITY};
         const Vertex *first = &vertices[at];
-        const bool is_empty = area(&first[0], &first[1], first[2].x, first[2].y) == 0;
-        used = is_empty || covers_viewport(raster, first) ? 3 : 6;
-        if (is_empty)
+        const bool is_box = at + 6 <= count && fills_box(first) && is_one_surface(raster, first);
+        used = is_box ? 6 : 3;
+        if (area(&first[0], &first[1], first[2].x, first[2].y) == 0)
             continue;
-        if (used == 6 && (at + 6 > count || !fill_box(first, low, high)))
-            script_unsupported(raster->script, "%s of triangles that make no upright rectangle",
-                               command);
-        if (!is_one_surface(raster, first, used))
-            script_unsupported(raster->script, "%s of a rectangle that is not one flat surface",
-                               command);
-        Pixels box;
+        for (uint32_t i = 1; i < used && raster->sees_depth; i++)
+            if (depth_of(&first[i]) != depth_of(first))
+                script_unsupported(raster->script, "a draw whose FragCoord.z varies");
+        const Bounds bounds = bounds_of(first, used);
+        Primitive primitive = {first, .part = is_box ? PART_BOX : PART_MOST_OF_TRIANGLE};
         for (uint32_t axis = 0; axis < 2; axis++) {
-            box.start[axis] = pixel_from(raster, axis, low[axis]);
-            box.end[axis] = pixel_from(raster, axis, high[axis]);
+            primitive.box.start[axis] = pixel_from(raster, axis, bounds.low[axis]);
+            primitive.box.end[axis] = pixel_from(raster, axis, bounds.high[axis]);
         }
-        paint(raster, first, &box);
+        paint(raster, &primitive);
+        primitive.part = PART_REST_OF_TRIANGLE;
+        if (!is_box)
+            paint(raster, &primitive);
     }
 }
 
+static void draw(Script *script, const Pipeline *pipeline, const VertexInput *input, Shape shape) {
+    if (input->count == 0)
+        return;
+    if (!pipeline->stages[STAGE_FRAGMENT].shader) {
+        shade_vertices(script, pipeline, input);
+        return;
+    }
+    Raster raster = start_raster(script, pipeline, input);
+    const uint32_t triangles = shape == SHAPE_LIST ? input->count / 3 : MAX(input->count, 2) - 2;
+    Vertex *vertices = (Vertex *)script_memory(script, 3 * sizeof(Vertex) * triangles);
+    for (uint32_t i = 0; i < 3 * triangles; i++) {
+        const uint32_t triangle = i / 3, corner = i % 3;
+        const uint32_t place = shape == SHAPE_LIST    ? i
+                               : shape == SHAPE_STRIP ? triangle + corner
+                               : corner == 2          ? 0
+                                                      : triangle + 1 + corner;
+        vertices[i] = place_vertex(&raster, raster.shaded.records[place]);
+    }
+    draw_triangles(&raster, vertices, 3 * triangles);
+    flush(&raster);
+}
+
+static uint32_t *vertex_indices(Script *script, uint64_t count) {
+    if (count > MAX_VERTICES)
+        script_unsupported(script, "a draw of more than %d vertices", MAX_VERTICES);
+    return (uint32_t *)script_memory(script, count * sizeof(uint32_t));
+}
+
+// The corners come in Amber's order, which a vertex shader can see.
 void draw_grid(Script *script, const Pipeline *pipeline, const double rectangle[4],
-               uint32_t columns, uint32_t rows) {
+               const uint32_t *cells) {
+    static const uint8_t strip[][2] = {{0, 1}, {0, 0}, {1, 1}, {1, 0}};
+    static const uint8_t list[][2] = {{1, 1}, {0, 1}, {0, 0}, {1, 1}, {0, 0}, {1, 0}};
     if (pipeline->attributes.count > 1)
         script_error(script,
                      "a rectangle or grid is drawn with at most one vertex buffer attached");
-    if ((uint64_t)columns * rows * 6 > MAX_VERTICES)
-        script_unsupported(script, "a draw of more than %d vertices", MAX_VERTICES);
-    Raster raster = start_raster(script, pipeline);
-    float corner[2];
-    Buffer buffer = {"the rectangle", .bytes = {(uint8_t *)corner, sizeof corner, sizeof corner}};
-    Located position = {0, &buffer, .format = format_find(VK_FORMAT_R32G32_SFLOAT)};
-    for (uint32_t cell = 0; cell < columns * rows; cell++) {
-        static const uint8_t corners[6][2] = {{0, 1}, {0, 0}, {1, 1}, {0, 0}, {1, 0}, {1, 1}};
-        const uint32_t column = cell % columns, row = cell / columns;
-        Vertex vertices[6];
-        for (uint32_t i = 0; i < 6; i++) {
-            corner[0] = (float)(rectangle[0] + rectangle[2] * (column + corners[i][0]) / columns);
-            corner[1] = (float)(rectangle[1] + rectangle[3] * (row + corners[i][1]) / rows);
-            vertices[i] = make_vertex(&raster, &(LocatedList){&position, 1, 1}, 0);
-        }
-        draw_triangles(&raster, vertices, 6, "a draw");
+    const uint32_t sides[] = {cells ? cells[0] : 1, cells ? cells[1] : 1};
+    const uint32_t each = cells ? COUNT_OF(list) : COUNT_OF(strip);
+    uint32_t *indices =
+        vertex_indices(script, MIN((uint64_t)sides[0] * sides[1], INT32_MAX) * each);
+    const uint32_t count = sides[0] * sides[1] * each;
+    float (*corners)[2] = (float (*)[2])script_memory(script, count * sizeof *corners);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t cell[] = {i / each % sides[0], i / each / sides[0]};
+        for (uint32_t axis = 0; axis < 2; axis++)
+            corners[i][axis] =
+                (float)(rectangle[axis] +
+                        rectangle[2 + axis] *
+                            (cell[axis] + (cells ? list : strip)[i % each][axis]) / sides[axis]);
+        indices[i] = i;
     }
-    flush(&raster);
+    Buffer buffer = {"the rectangle", .bytes = {(uint8_t *)corners, count * sizeof *corners}};
+    Located position = {0, &buffer, format_find(VK_FORMAT_R32G32_SFLOAT),
+                        .stride = sizeof *corners};
+    draw(script, pipeline, &(VertexInput){&(LocatedList){&position, 1, 1}, indices, count},
+         cells ? SHAPE_LIST : SHAPE_STRIP);
 }
 
 static uint32_t vertex_at(Script *script, const Buffer *indices, uint32_t place) {
@@ -374,7 +416,6 @@ static uint32_t vertex_at(Script *script, const Buffer *indices, uint32_t place)
 
 void draw_arrays(Script *script, const Pipeline *pipeline, const char *topology, bool is_indexed,
                  uint32_t first, uint32_t count) {
-    enum { LIST_SHAPE, STRIP_SHAPE, FAN_SHAPE };
     const uint32_t known = word_index(topology, "TRIANGLE_LIST TRIANGLE_STRIP TRIANGLE_FAN "
                                                 "GL_TRIANGLES GL_TRIANGLE_STRIP GL_TRIANGLE_FAN");
     if (known == NONE)
@@ -388,23 +429,9 @@ void draw_arrays(Script *script, const Pipeline *pipeline, const char *topology,
         const Buffer *counted = indices ? indices : pipeline->attributes.items[0].buffer;
         count = MAX(counted->bytes.count / counted->type.size, first) - first;
     }
-    if (count > MAX_VERTICES)
-        script_unsupported(script, "a draw of more than %d vertices", MAX_VERTICES);
-
-    Raster raster = start_raster(script, pipeline);
-    const uint32_t shape = known % 3;
-    const uint32_t triangles = shape == LIST_SHAPE ? count / 3 : MAX(count, 2) - 2;
-    Vertex *vertices = (Vertex *)script_memory(script, 3 * sizeof(Vertex) * triangles);
-    for (uint32_t i = 0; i < 3 * triangles; i++) {
-        const uint32_t triangle = i / 3, corner = i % 3;
-        const uint32_t place = shape == LIST_SHAPE    ? i
-                               : shape == STRIP_SHAPE ? triangle + corner
-                               : corner == 2          ? 0
-                                                      : triangle + 1 + corner;
-        // Amber adds the first vertex to each index, and does not skip indices.
-        vertices[i] =
-            make_vertex(&raster, &pipeline->attributes, first + vertex_at(script, indices, place));
-    }
-    draw_triangles(&raster, vertices, 3 * triangles, "DRAW_ARRAY");
-    flush(&raster);
+    // Amber adds the first vertex to each index, and does not skip indices.
+    uint32_t *taken = vertex_indices(script, count);
+    for (uint32_t i = 0; i < count; i++)
+        taken[i] = first + vertex_at(script, indices, i);
+    draw(script, pipeline, &(VertexInput){&pipeline->attributes, taken, count}, known % 3);
 }

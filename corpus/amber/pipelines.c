@@ -160,7 +160,7 @@ Shader pipeline_shader(Script *script, const Pipeline *pipeline, Stage stage) {
     return shader;
 }
 
-static uint32_t shader_index(Script *script, const Shader *shader) {
+uint32_t pipeline_list_shader(Script *script, const Shader *shader) {
     Case *test_case = script->test_case;
     for (uint32_t i = 0; i < test_case->shaders.count; i++)
         if (test_case->shaders.items[i].module == shader->module)
@@ -211,7 +211,7 @@ static uint32_t push_constants_for(Script *script, const Pipeline *pipeline,
 
 Step pipeline_step(Script *script, const Pipeline *pipeline, const Shader *shader) {
     const EntryPoint *entry = shader->entry_point;
-    Step step = step_run(shader_index(script, shader));
+    Step step = step_run(pipeline_list_shader(script, shader));
     for (uint32_t i = 0; i < pipeline->descriptors.count; i++) {
         const Descriptor *descriptor = &pipeline->descriptors.items[i];
         const Variable *variable = variable_at(entry, descriptor);
@@ -228,9 +228,14 @@ Step pipeline_step(Script *script, const Pipeline *pipeline, const Shader *shade
     for (uint32_t i = 0; i < pipeline->descriptors.count; i++) {
         const Descriptor *descriptor = &pipeline->descriptors.items[i];
         const Variable *variable = variable_at(entry, descriptor);
-        if (variable && descriptor->is_writable &&
-            !(shader->module->ids[variable->id].flags & ID_NON_WRITABLE))
-            buffer_for_writing(script, descriptor->buffer, descriptor->view);
+        if (!variable || !descriptor->is_writable ||
+            (shader->module->ids[variable->id].flags & ID_NON_WRITABLE))
+            continue;
+        // Each view is a copy, and an earlier descriptor has made this one stale.
+        if (!(descriptor->buffer->fresh & 1U << descriptor->view))
+            script_unsupported(script, "writing %s both as a buffer and as texels in one RUN",
+                               descriptor->buffer->name);
+        buffer_for_writing(script, descriptor->buffer, descriptor->view);
     }
     for (uint32_t i = 0; i < entry->variables.count; i++)
         if (entry->variables.items[i]->kind == VARIABLE_PUSH_CONSTANTS)

@@ -95,7 +95,8 @@ typedef struct {
     Case *test_case;
     char *at; // the text not yet read
     uint32_t line;
-    uint64_t bytes; // of all buffers and resources
+    uint64_t bytes;  // of all buffers and resources
+    uint64_t pixels; // that draws have looked at
 } Script;
 
 // --- words.c. Commas and brackets count as spaces.
@@ -119,6 +120,7 @@ Number take_number(Script *script);
 double take_real(Script *script);
 uint32_t take_count(Script *script);
 uint64_t take_bits(Script *script, Scalar scalar);
+uint64_t script_real_bits(Scalar scalar, double value); // Amber rounds a half towards zero
 // The following lines, up to one that starts with `end`, which is left unread.
 char *take_lines_until(Script *script, const char *end);
 
@@ -147,6 +149,8 @@ uint32_t buffer_for_reading(Script *script, Buffer *buffer, View view);
 uint32_t buffer_for_writing(Script *script, Buffer *buffer, View view);
 uint32_t buffer_watch(Script *script, Buffer *buffer); // for an expectation that is added next
 void script_add_step(Script *script, Step step);
+// A stage's input records, or with null its output records. Returns the resource.
+uint32_t script_add_records(Script *script, const uint8_t *inputs, uint32_t stride, uint32_t lanes);
 
 // --- pipelines.c
 
@@ -155,6 +159,7 @@ void pipeline_bind(Script *script, Pipeline *pipeline, Descriptor descriptor);
 void pipeline_size_attachments(Script *script, Pipeline *pipeline);
 ScriptShader passthrough_shader(const char *name);
 Shader pipeline_shader(Script *script, const Pipeline *pipeline, Stage stage);
+uint32_t pipeline_list_shader(Script *script, const Shader *shader); // its index in the case
 // A step for one stage, with its resources up to date.
 Step pipeline_step(Script *script, const Pipeline *pipeline, const Shader *shader);
 void pipeline_dispatch(Script *script, const Pipeline *pipeline); // takes the three counts
@@ -162,9 +167,10 @@ void pipeline_clear(Script *script, const Pipeline *pipeline);
 
 // --- draws.c
 
-// Left, top, width and height, where the framebuffer runs from -1 to 1.
+// Left, top, width and height, where the framebuffer runs from -1 to 1. `cells` has the columns
+// and rows of a grid, and is null for a plain rectangle.
 void draw_grid(Script *script, const Pipeline *pipeline, const double rectangle[4],
-               uint32_t columns, uint32_t rows);
+               const uint32_t *cells);
 // A `count` of NONE runs to the end.
 void draw_arrays(Script *script, const Pipeline *pipeline, const char *topology, bool is_indexed,
                  uint32_t first, uint32_t count);

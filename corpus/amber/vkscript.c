@@ -197,7 +197,7 @@ static void read_draw(VkScript *state) {
         if (in_pixels)
             rectangle[i] = rectangle[i] / sides[i % 2] * 2 - (i < 2);
     }
-    draw_grid(script, pipeline, rectangle, 1, 1);
+    draw_grid(script, pipeline, rectangle, nullptr);
 }
 
 static void read_clear(VkScript *state) {

@@ -134,8 +134,18 @@ uint32_t take_count(Script *script) {
     return (uint32_t)number.bits;
 }
 
+uint64_t script_real_bits(Scalar scalar, double value) {
+    enum { DROPPED_BITS = 13 };
+    if (scalar == SCALAR_F16)
+        value = scalar_to_double(SCALAR_F32, scalar_from_double(SCALAR_F32, value) >>
+                                                 DROPPED_BITS << DROPPED_BITS);
+    return scalar_from_double(scalar, value);
+}
+
 // Amber cuts an integer down to its type.
 uint64_t take_bits(Script *script, Scalar scalar) {
+    if (scalar == SCALAR_F16)
+        return script_real_bits(scalar, take_real(script));
     const Number number = take_number(script);
     uint64_t bits;
     if (!number_to_bits(number, scalar_is_float(scalar) ? scalar : SCALAR_U64, &bits))

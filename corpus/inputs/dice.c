@@ -22,6 +22,10 @@ static Style shared_style(const Dice *dice) {
     return (Style)(dice->attempt % STYLE_COUNT);
 }
 
+bool dice_is_uniform(const Dice *dice) {
+    return dice->tameness == TAME_FULLY && dice->attempt % 4 >= 2;
+}
+
 void dice_start_shared(Dice *dice) {
     dice->row = NONE;
     set_style(dice, shared_style(dice), shared_style(dice) == STYLE_EDGES);
@@ -97,6 +101,14 @@ static void safe_integers(const Dice *dice, const Hints *hints, uint64_t *low, u
     *low = MIN(*low, *high - 1);
 }
 
+// An index that a loop follows until it has all bits set, as in a linked list.
+static bool is_link(const Hints *hints, Scalar scalar) {
+    bool has_end = false;
+    for (uint32_t i = 0; i < hints->constant_count; i++)
+        has_end |= convert(hints->constants[i], scalar) == scalar_mask(scalar);
+    return has_end && hints->limit && (hints->flags & USE_LOOP);
+}
+
 static uint64_t draw_integer(Dice *dice, Scalar scalar, const Hints *hints) {
     const bool shared = dice->row == NONE;
     if (shared && (hints->flags & USE_PITCH) && dice->down > 1)
@@ -104,11 +116,15 @@ static uint64_t draw_integer(Dice *dice, Scalar scalar, const Hints *hints) {
     if (shared && (hints->flags & USE_COUNT) && !(hints->flags & USE_PITCH))
         return dice->across - (dice->attempt % 2 ? below(dice, dice->across / 4 + 1) : 0);
 
+    if (!shared && is_link(hints, scalar) && one_in(dice, 2))
+        return scalar_mask(scalar);
+
     uint64_t low, high, bits;
     safe_integers(dice, hints, &low, &high);
     // As an index, a row's own number keeps lanes from writing to one place.
-    if (!shared && hints->limit && !(hints->flags & USE_LOOP) && dice->tameness >= TAME_VERY &&
-        (dice->tameness == TAME_VERY || dice->attempt % 2))
+    const bool is_index = hints->limit && !(hints->flags & USE_LOOP);
+    if (!shared && is_index &&
+        (dice->tameness == TAME_VERY || (dice->tameness == TAME_FULLY && dice->attempt % 4 == 1)))
         return MAX(dice->row % high, low);
     if (dice->tameness == TAME_FULLY)
         return MIN(MAX(low, dice->attempt % 2), high - 1);
@@ -118,7 +134,7 @@ static uint64_t draw_integer(Dice *dice, Scalar scalar, const Hints *hints) {
     if (draw_constant(dice, scalar, hints, &bits) && bits >= low &&
         (bits < high || (dice->tameness == TAME_NOT && !(hints->flags & USE_LOOP))))
         return bits;
-    if (high != UINT64_MAX)
+    if (high != UINT64_MAX && !(is_index && dice->ignores_bounds && one_in(dice, 2)))
         return low + below(dice, (uint32_t)(one_in(dice, 2) ? high - low : MIN(high - low, 4)));
     bits = free_integer(dice, scalar, hints) & scalar_mask(scalar);
     const bool breaks_division = bits == 0 || bits == scalar_mask(scalar);
@@ -169,6 +185,10 @@ static double ordinary_float(Dice *dice, const Hints *hints) {
     const bool positive =
         dice->tameness >= TAME_VERY || (dice->keeps_to_domains && (hints->flags & USE_DOMAIN));
     const bool is_short = dice->style == STYLE_SHORT || dice->tameness == TAME_FULLY;
+    if (dice_is_uniform(dice))
+        return dice->attempt % 2 || (hints->flags & (USE_DIVISOR | USE_DOMAIN | USE_LOOP))
+                   ? (hints->limit ? 0.5 : 1)
+                   : 0;
     const double unit =
         is_short ? (1 + below(dice, 7)) / 8.0 : 0.02 + 0.96 * random_unit(&dice->random);
     if (hints->limit)
@@ -199,11 +219,24 @@ static uint64_t draw_float(Dice *dice, Scalar scalar, const Hints *hints) {
     return scalar_from_double(scalar, ordinary_float(dice, hints));
 }
 
+// A pair of halves is a tolerable float too, so it serves a word that may be either.
+static uint64_t draw_float_bits(Dice *dice, Scalar scalar, const Hints *hints) {
+    const uint32_t width = hints->flags & USE_AS_HALVES ? 16 : MAX(scalar_width(scalar), 16);
+    const Hints own = {.flags = hints->flags};
+    uint64_t bits = 0;
+    for (uint32_t shift = 0; shift < scalar_width(scalar); shift += width)
+        bits |= draw_float(dice, scalar_float(width), &own) << shift;
+    return bits & scalar_mask(scalar);
+}
+
 uint64_t dice_scalar(Dice *dice, Scalar scalar, const Hints *hints) {
     if (scalar == SCALAR_BOOL)
         return below(dice, 2);
     if (scalar_is_float(scalar))
         return draw_float(dice, scalar, hints);
+    if ((hints->flags & (USE_AS_FLOAT | USE_AS_HALVES)) && !hints->limit &&
+        !(hints->flags & USE_LOOP))
+        return draw_float_bits(dice, scalar, hints);
     return draw_integer(dice, scalar, hints) & scalar_mask(scalar);
 }
 
@@ -212,7 +245,8 @@ void dice_plane(Dice *dice, Scalar scalar, const Hints *hints, uint64_t values[4
     const double drawn = scalar_to_double(scalar, draw_float(dice, scalar, hints));
     double corner = isfinite(drawn) ? fmin(fmax(drawn * GRID, -MOST * GRID), MOST * GRID) : 0;
     double across = 0, down = 0;
-    if (dice->style != STYLE_AIMED || corner != rint(corner) || one_in(dice, 2)) {
+    if (!dice_is_uniform(dice) &&
+        (dice->style != STYLE_AIMED || corner != rint(corner) || one_in(dice, 2))) {
         // Odd numbers, with even slopes, never lie on the edge of a texel.
         corner = 2 * floor(corner / 2) + 1;
         const uint32_t steepest = dice->style == STYLE_EDGES ? 16 : 4;

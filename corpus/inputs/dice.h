@@ -19,6 +19,7 @@ typedef struct {
     Random random;
     const Uses *uses;
     Tameness tameness;
+    bool ignores_bounds;
     uint32_t attempt;
     uint32_t across, down; // lanes
     bool keeps_specials;   // the shader is promised NaN and infinity
@@ -27,6 +28,8 @@ typedef struct {
     uint32_t row; // the lane or element being drawn, or NONE for what all lanes share
 } Dice;
 
+// Half of the tamest draws give every scalar one value, so that lanes which race store the same.
+bool dice_is_uniform(const Dice *dice);
 void dice_start_shared(Dice *dice);
 void dice_start_row(Dice *dice, uint32_t row);
 uint64_t dice_scalar(Dice *dice, Scalar scalar, const Hints *hints);

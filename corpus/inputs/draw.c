@@ -22,6 +22,7 @@ Dice drawing_dice(const Drawing *drawing, const char *name) {
         .random = random_seeded(options->seed, XXH64(name, strlen(name), options->attempt)),
         .uses = &drawing->uses,
         .tameness = options->tameness,
+        .ignores_bounds = options->ignores_bounds,
         .attempt = options->attempt,
         .across = extent[0] * local[0],
         .down = extent[1] * local[1],
@@ -149,7 +150,7 @@ static void set_extent(Drawing *drawing) {
     if (stage == STAGE_VERTEX)
         extent[0] = builtin_limit(drawing, SpvBuiltInVertexIndex, DEFAULT_VERTICES);
     if (stage == STAGE_FRAGMENT)
-        extent[0] = extent[1] = DEFAULT_SIDE;
+        extent[0] = extent[1] = drawing_is_lone(drawing) ? 2 : DEFAULT_SIDE;
     if (stage == STAGE_VERTEX && drawing_is_lone(drawing))
         extent[0] = 1;
     const uint32_t axes = stage == STAGE_COMPUTE ? 3 : stage == STAGE_FRAGMENT ? 2 : 1;
@@ -301,6 +302,8 @@ bool inputs_draw(Arena *arena, const Case *shader_only, const DrawOptions *optio
                  bool *drew, Error *error) {
     Case test_case = case_copy(arena, shader_only);
     test_case.seed = options->seed;
+    if (options->given && options->given->passes)
+        test_case.passes = options->given->passes;
     Drawing drawing = {
         .arena = arena,
         .bailout.error = error,

@@ -35,8 +35,6 @@ Dice drawing_dice(const Drawing *drawing, const char *name);
 uint8_t *drawing_memory(Drawing *drawing, const char *name, uint64_t size);
 uint32_t drawing_find_resource(const Drawing *drawing, const char *name); // or NONE
 uint64_t drawing_given_bits(Drawing *drawing, const Given *given, uint32_t index, Scalar scalar);
-// Whether it has memory that it could write and that lanes share.
-bool entry_point_stores(const EntryPoint *entry);
 // The tamest draw runs one vertex or pixel of such a shader, since many may race.
 bool drawing_is_lone(const Drawing *drawing);
 

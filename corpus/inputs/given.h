@@ -34,7 +34,8 @@ typedef struct {
 } Given;
 
 struct GivenInputs {
-    LIST(Given) list; // sorted by key
+    LIST(Given) list;   // sorted by key
+    const char *passes; // or null
 };
 
 // Keys for a step's own state.
@@ -43,6 +44,7 @@ struct GivenInputs {
 #define KEY_INSTANCE "@instance"
 #define KEY_VIEW "@view"
 #define KEY_DEPTH "@depth"
+#define KEY_PASSES "@passes" // of spirv-opt, for {passes}
 #define KEY_PUSH "push"
 #define KEY_MEMORY "memory:" // and any name: a buffer that only an address leads to
 

@@ -50,8 +50,8 @@ Hints hints_within(const Use *use) {
 uint32_t use_child_count(const Use *use) {
     switch (use->type->kind) {
     case TYPE_STRUCT:
-    case TYPE_VECTOR: return use->type->count;
     case TYPE_MATRIX:
+    case TYPE_VECTOR: return use->type->count;
     case TYPE_ARRAY:
     case TYPE_RUNTIME_ARRAY:
     case TYPE_POINTER: return use->type->element != nullptr;

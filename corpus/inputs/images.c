@@ -125,7 +125,6 @@ static void apply_given_shape(const Given *given, const Type *type, Image *image
 
 // `value` is what a shader would write: an integer, or the bits of an f32.
 static void store_channel(const Format *format, uint8_t *texel, uint32_t channel, uint64_t value) {
-
     texel_store(format, texel, channel,
                 format_is_integer(format) ? value
                                           : resolve_channel(format, channel, (uint32_t)value));
@@ -144,7 +143,7 @@ static void draw_texels(Dice *dice, const Format *format, const Hints *hints, ui
     const bool is_signed =
         format->numeric == NUMERIC_SNORM ||
         (format->numeric == NUMERIC_SFLOAT && !format->depth && dice->style == STYLE_EDGES);
-    const uint32_t steps = dice->style == STYLE_SHORT ? 8 : 256;
+    const uint32_t steps = dice->style == STYLE_SHORT || dice->tameness == TAME_FULLY ? 8 : 256;
     for (uint64_t i = 0; i < count; i++) {
         if (scalar != SCALAR_F32)
             dice_start_row(dice, (uint32_t)i);
@@ -227,7 +226,12 @@ uint32_t draw_image(Drawing *drawing, const Request *request) {
         apply_given_texels(drawing, given, &resource);
     } else {
         const Format *format = format_find(image->format);
-        draw_texels(&dice, format, &hints, memory, size / format->size);
+        // In an image of one colour, no doubt about which texels are read reaches the result.
+        const size_t drawn =
+            dice.tameness == TAME_FULLY && !type->image.storage ? format->size : size;
+        draw_texels(&dice, format, &hints, memory, drawn / format->size);
+        for (size_t at = drawn; at < size; at += drawn)
+            memcpy(memory + at, memory, drawn);
         drawing->drew = true;
     }
     return case_add_resource(drawing->arena, drawing->test_case, resource);
@@ -260,7 +264,8 @@ uint32_t draw_sampler(Drawing *drawing, const Request *request) {
     if (resource.given) {
         *sampler = request->given->sampler;
     } else if (dice.attempt > 0) {
-        if (dice.style == STYLE_EDGES && may_filter(drawing, request->variable)) {
+        if (dice.style == STYLE_EDGES && dice.tameness != TAME_FULLY &&
+            may_filter(drawing, request->variable)) {
             sampler->mag_filter = sampler->min_filter = VK_FILTER_LINEAR;
             sampler->mipmap_mode = random_below(random, 2);
         }

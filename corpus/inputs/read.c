@@ -5,6 +5,7 @@
 #include "corpus/inputs/picture.h"
 
 #include <jansson.h>
+#include <regex.h>
 #include <stdlib.h>
 
 #define VOCABULARY(...)                                                                            \
@@ -232,6 +233,19 @@ static Given read_given(Reading *reading, json_t *value) {
     return given;
 }
 
+// They become arguments of the user's command, so nothing but a pass's flag may get through.
+static const char *read_passes(Reading *reading, const json_t *value) {
+    const char *passes = read_string(reading, value, KEY_PASSES);
+    regex_t flags;
+    regcomp(&flags, "^( *(--[a-z][-a-z0-9]*(=[-a-z0-9:.]+)?|-Os?)( |$))*$",
+            REG_EXTENDED | REG_NOSUB);
+    const bool matches = regexec(&flags, passes, 0, nullptr, 0) == 0;
+    regfree(&flags);
+    if (!matches)
+        refuse(reading, "it takes flags of spirv-opt, as in \"--merge-return --ccp\"");
+    return passes;
+}
+
 static bool read_document(Reading *reading, json_t *document, GivenInputs *inputs) {
     if (setjmp(reading->bailout.jump))
         return false;
@@ -240,7 +254,11 @@ static bool read_document(Reading *reading, json_t *document, GivenInputs *input
              reading->path);
     for (void *at = json_object_iter(document); at; at = json_object_iter_next(document, at)) {
         reading->key = json_object_iter_key(at);
-        LIST_PUSH(reading->arena, &inputs->list, read_given(reading, json_object_iter_value(at)));
+        json_t *value = json_object_iter_value(at);
+        if (strcmp(reading->key, KEY_PASSES) == 0)
+            inputs->passes = read_passes(reading, value);
+        else
+            LIST_PUSH(reading->arena, &inputs->list, read_given(reading, value));
     }
     return true;
 }

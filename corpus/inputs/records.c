@@ -55,7 +55,7 @@ static void give(Drawing *drawing, Field *fields, uint32_t width, const Strings 
     const uint32_t count = given->numbers.count;
     if (count > width && count % width)
         refuse_given(drawing, given, "%u values are given, but each lane takes %u", count, width);
-    if (count / width > drawing->lanes && !drawing->options->size[0])
+    if (count / width > drawing->lanes && !drawing->options->size[0] && !drawing_is_lone(drawing))
         refuse_given(drawing, given, "values are given for %u lanes, but %u run: see --size",
                      count / width, drawing->lanes);
     for (uint32_t i = 0; i < width; i++) {

@@ -48,10 +48,20 @@ static const Instruction *definition(const Analysis *analysis, Id id) {
     return id < analysis->module->bound ? analysis->module->ids[id].definition : nullptr;
 }
 
-// A scalar constant, or one component of a vector of them.
+// A scalar constant, or one component of a vector of them, through swizzles and extractions.
 static bool constant_at(const Analysis *analysis, Id id, uint32_t component, Constant *constant) {
     const Instruction *found = definition(analysis, id);
-    if (found && found->op == OP_ConstantComposite)
+    if (found && found->op == OP_VectorShuffle && operand(found, 0) == operand(found, 1)) {
+        component = operand(found, 2 + component);
+        found = definition(analysis, operand(found, 0));
+    } else if (found && found->op == OP_CompositeExtract && found->operand_count == 2) {
+        const Instruction *whole = definition(analysis, operand(found, 0));
+        if (whole && whole->op == OP_ConstantComposite)
+            found = definition(analysis, operand(whole, operand(found, 1)));
+    }
+    if (found && (found->op == OP_ConstantComposite ||
+                  (found->op == OP_CompositeConstruct &&
+                   found->operand_count == analysis->module->ids[found->result].type->count)))
         found = definition(analysis, operand(found, component));
     if (!found || (found->op != OP_Constant && found->op != OP_ConstantNull))
         return false;
@@ -160,6 +170,31 @@ static void flow_through_call(Analysis *analysis, const Instruction *call) {
     copied(analysis, node(analysis, callee->id), node(analysis, call->result));
 }
 
+static void flow_through_shuffle(Analysis *analysis, const Instruction *shuffle) {
+    Use *result = node(analysis, shuffle->result);
+    const uint32_t split = operand_node(analysis, shuffle, 0)->type->count;
+    for (uint32_t i = 2; i < shuffle->operand_count; i++) {
+        const uint32_t pick = shuffle->operands[i];
+        Use *source = use_grow(analysis->arena, operand_node(analysis, shuffle, pick >= split),
+                               pick < split ? pick : pick - split);
+        copied(analysis, source, use_grow(analysis->arena, result, i - 2));
+        result->varies |= varies(source);
+    }
+}
+
+// A vector may be made of shorter ones.
+static void flow_through_construction(Analysis *analysis, const Instruction *construction) {
+    Use *result = node(analysis, construction->result);
+    for (uint32_t i = 0, next = 0; i < construction->operand_count; i++) {
+        Use *source = operand_node(analysis, construction, i);
+        const bool spreads = result->type->kind == TYPE_VECTOR && source->type->kind == TYPE_VECTOR;
+        for (uint32_t part = 0; part < (spreads ? source->type->count : 1); part++)
+            copied(analysis, spreads ? use_grow(analysis->arena, source, part) : source,
+                   use_grow(analysis->arena, result, next++));
+        result->varies |= varies(source);
+    }
+}
+
 // --- Arithmetic, which keeps only some hints
 
 // The index that an operand may be, if the result is to stay below `limit`.
@@ -175,9 +210,11 @@ static uint32_t operand_limit(const Analysis *analysis, const Instruction *instr
     case OP_IMul:
     case OP_FMul: most = known ? most / fmax(value, 1) : sqrt(most); break;
     case OP_ShiftLeftLogical: most = known ? most / exp2(value) : 2; break;
+    case OP_ShiftRightLogical: most = known ? most * exp2(value) : most; break;
+    case OP_UDiv: most = known ? most * value : most; break;
     default: break;
     }
-    return limit ? (uint32_t)fmax(most, 1) : 0;
+    return limit ? (uint32_t)fmin(fmax(most, 1), UINT32_MAX) : 0;
 }
 
 // Whether the result is small however large this operand is.
@@ -205,32 +242,102 @@ static bool is_never_negative(Op op) {
            op == OP_SmoothStep || op == OP_Step;
 }
 
+static bool keeps_value(const Instruction *instruction) {
+    const Op op = instruction->op;
+    return instruction->operand_count == 1 || operations[op].family == FAMILY_COMPOSITE ||
+           op == OP_BitwiseAnd || op == OP_FClamp || op == OP_FMin || op == OP_FMax ||
+           op == OP_SMin || op == OP_SMax || op == OP_UMin || op == OP_UMax;
+}
+
+// The operand that gives `wanted` as the result, if that is plain to see.
+static bool solve(const Analysis *analysis, const Instruction *instruction, uint32_t index,
+                  uint32_t component, Constant *wanted) {
+    const Op op = instruction->op;
+    const Scalar own = analysis->module->ids[instruction->operands[index]].type->scalar;
+    double value = scalar_to_double(wanted->scalar, wanted->bits);
+    Constant constant = {};
+    if (op == OP_Bitcast) {
+        *wanted = (Constant){own, wanted->bits & scalar_mask(own)};
+        return true;
+    }
+    if (op != OP_FNegate && op != OP_SNegate &&
+        (keeps_value(instruction) ||
+         !constant_at(analysis, operand(instruction, !index), component, &constant)))
+        return keeps_value(instruction);
+    const double other = scalar_to_double(constant.scalar, constant.bits);
+    switch (op) {
+    case OP_FNegate:
+    case OP_SNegate: value = -value; break;
+    case OP_FAdd:
+    case OP_IAdd: value -= other; break;
+    case OP_FSub:
+    case OP_ISub: value = index ? other - value : value + other; break;
+    case OP_FMul:
+    case OP_IMul:
+    case OP_VectorTimesScalar: value /= other; break;
+    case OP_FDiv: value = index ? other / value : value * other; break;
+    default: return false;
+    }
+    *wanted = (Constant){SCALAR_F64, scalar_from_double(SCALAR_F64, value)};
+    return isfinite(value);
+}
+
+// Each component of an operand is aimed at what that component of the result is compared with.
+static void flow_constants(Analysis *analysis, const Instruction *instruction, uint32_t index) {
+    const Use *result = node(analysis, instruction->result);
+    Use *source = operand_node(analysis, instruction, index);
+    const bool by_component = result->type->kind == TYPE_VECTOR &&
+                              source->type->kind == TYPE_VECTOR &&
+                              source->type->count == result->type->count;
+    for (uint32_t component = 0; component < (by_component ? result->type->count : 1);
+         component++) {
+        const Use *part = by_component ? use_child(result, component) : result;
+        const Hints wanted = part ? hints_within(part) : hints_around(result);
+        for (uint32_t i = 0; i < wanted.constant_count; i++) {
+            Constant constant = wanted.constants[i];
+            if (solve(analysis, instruction, index, component, &constant))
+                hints_add_constant(
+                    &(by_component ? use_grow(analysis->arena, source, component) : source)->hints,
+                    constant);
+        }
+    }
+}
+
+static uint32_t flags_kept(const Instruction *instruction, uint32_t index, uint32_t flags) {
+    const Op op = instruction->op;
+    const Family family = operations[op].family;
+    if (!keeps_value(instruction) && op != OP_ISub)
+        flags &= ~(uint32_t)(USE_COUNT | USE_PITCH);
+    if (index > 0 ||
+        (family != FAMILY_COMPOSITE && family != FAMILY_BITS && family != FAMILY_CONVERSION))
+        flags &= ~(uint32_t)(USE_AS_FLOAT | USE_AS_HALVES);
+    if (is_never_negative(op))
+        flags &= ~(uint32_t)USE_DOMAIN;
+    if ((flags & USE_LOOP) && (op == OP_IAdd || op == OP_ISub || op == OP_FAdd))
+        flags |= USE_STEP;
+    return flags;
+}
+
 static void flow_through_arithmetic(Analysis *analysis, const Instruction *instruction) {
     Use *result = node(analysis, instruction->result);
     const Hints wanted = hints_within(result);
     const Op op = instruction->op;
-    const Family family = operations[op].family;
-    const bool keeps_value = instruction->operand_count == 1 || family == FAMILY_COMPOSITE ||
-                             op == OP_BitwiseAnd || op == OP_FMin || op == OP_FMax;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         if (!instruction_operand_is_id(analysis->module, instruction, i))
             continue;
         Use *source = operand_node(analysis, instruction, i);
-        Hints hints = wanted;
-        hints.limit = operand_limit(analysis, instruction, i, wanted.limit);
-        hints.constant_count = keeps_value ? wanted.constant_count : 0;
-        hints.address = i == 0 && (op == OP_Bitcast || op == OP_IAdd) ? wanted.address : nullptr;
-        if (!keeps_value && op != OP_ISub)
-            hints.flags &= ~(uint32_t)(USE_COUNT | USE_PITCH);
+        Hints hints = {
+            .flags = flags_kept(instruction, i, wanted.flags),
+            .limit = operand_limit(analysis, instruction, i, wanted.limit),
+            .address = i == 0 && (op == OP_Bitcast || op == OP_IAdd) ? wanted.address : nullptr,
+        };
         if (is_capped(analysis, instruction, i)) {
             hints.flags &= ~(uint32_t)(USE_LOOP | USE_STEP);
             hints.limit = 0;
         }
-        if (is_never_negative(op))
-            hints.flags &= ~(uint32_t)USE_DOMAIN;
-        if ((hints.flags & USE_LOOP) && (op == OP_IAdd || op == OP_ISub || op == OP_FAdd))
-            hints.flags |= USE_STEP;
         hints_merge(&source->hints, &hints);
+        if (wanted.constant_count && source->type != analysis->nothing)
+            flow_constants(analysis, instruction, i);
         result->varies |= varies(source);
     }
 }
@@ -302,6 +409,13 @@ static void hint_special_operands(Analysis *analysis, const Instruction *instruc
         mark(operand_node(analysis, instruction, 2), 0, 4);
 }
 
+static void hint_cast(Use *source, const Use *result) {
+    if (result->type->kind == TYPE_POINTER)
+        source->hints.address = result;
+    else if (scalar_is_float(result->type->scalar))
+        mark(source, result->type->scalar == SCALAR_F16 ? USE_AS_HALVES : USE_AS_FLOAT, 0);
+}
+
 static void hint_arithmetic(Analysis *analysis, const Instruction *instruction) {
     Use *first = operand_node(analysis, instruction, 0);
     const uint32_t last = instruction->operand_count - 1U;
@@ -347,11 +461,9 @@ static void hint_arithmetic(Analysis *analysis, const Instruction *instruction) 
             if (varies(operand_node(analysis, instruction, !side)))
                 mark(operand_node(analysis, instruction, side), USE_PITCH, 0);
         break;
+    case OP_UnpackHalf2x16: mark(first, USE_AS_HALVES, 0); break;
     case OP_ConvertUToPtr:
-    case OP_Bitcast:
-        if (node(analysis, instruction->result)->type->kind == TYPE_POINTER)
-            first->hints.address = node(analysis, instruction->result);
-        break;
+    case OP_Bitcast: hint_cast(first, node(analysis, instruction->result)); break;
     default: break;
     }
 }
@@ -366,6 +478,8 @@ static void flow(Analysis *analysis, const Instruction *instruction, Id function
         return;
     case OP_ReturnValue: copied(analysis, node(analysis, first), node(analysis, function)); return;
     case OP_FunctionCall: flow_through_call(analysis, instruction); return;
+    case OP_VectorShuffle: flow_through_shuffle(analysis, instruction); return;
+    case OP_CompositeConstruct: flow_through_construction(analysis, instruction); return;
     case OP_BranchConditional: hint_branch(analysis, instruction); return;
     case OP_Switch: hint_switch(analysis, instruction); return;
     case OP_TypeArray: mark(node(analysis, second), USE_FIXED, 0); return;

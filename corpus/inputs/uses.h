@@ -16,6 +16,8 @@ typedef enum {
     USE_PITCH = 1 << 7,     // multiplied by the lane's id, as the length of a row is
     USE_FIXED = 1 << 8,     // a size or the like, on which the module's validity rests
     USE_DEPTH = 1 << 9,     // an image sampled with a depth comparison
+    USE_AS_FLOAT = 1 << 10, // an integer whose bits are taken as a float's
+    USE_AS_HALVES = 1 << 11,
 } UseFlag;
 
 typedef struct {

@@ -251,6 +251,10 @@ const char *inputs_write(Arena *arena, const Case *test_case) {
     Writer writer = {arena, test_case, step, &test_case->shaders.items[step->shader],
                      .keys = NEW_ARRAY(arena, const char *, test_case->resources.count)};
     put_state(&writer);
+    if (test_case->passes) {
+        put_key(&writer, KEY_PASSES);
+        put(&writer, "\"%s\"", test_case->passes);
+    }
     put_specialisations(&writer);
     if (step->inputs != NONE)
         put_records(&writer);

@@ -1,6 +1,7 @@
 // Tells the kinds of file apart by their content, and makes a case of each entry point.
 #include "corpus/load.h"
 
+#include "core/repeats.h"
 #include "core/text_file.h"
 #include "corpus/amber/amber.h"
 #include "corpus/load/readers.h"
@@ -59,12 +60,19 @@ static bool add_entry_points(const Reader *reader, Shader shader, LoadedList *lo
     return true;
 }
 
+// The linked glslang is under test here, so its module is held to today's rules.
+static bool accept_compiled(Arena *arena, Words *words, Error *error) {
+    const Module *module =
+        accept_module(arena, words, error) ? module_parse(arena, *words, nullptr, error) : nullptr;
+    return module && module_repeats_no_decoration(arena, module, error);
+}
+
 static bool load_glsl(const Reader *reader, const char *source, LoadedList *loaded, Text *others) {
     Shader shader = {.entry = "main"};
     if (!glsl_stage_of(reader, source, &shader.stage) || !read_glsl(reader, source, &shader))
         return false;
     Error invalid = {};
-    if (reader->options->validator || accept_module(reader->arena, &shader.words, &invalid))
+    if (reader->options->validator || accept_compiled(reader->arena, &shader.words, &invalid))
         return add_entry_points(reader, shader, loaded, others);
     add_loaded(reader, shader, loaded)->error = invalid;
     return true;

@@ -146,16 +146,15 @@ static bool blank_debug_information(const Statements *statements) {
     return blanked;
 }
 
-static bool assemble(Arena *arena, char *text, Words *words, Error *error) {
-    Statements statements = split_statements(arena, text);
-    const char *named = with_names(arena, text, &statements);
-    if (spirv_assemble(arena, named, strlen(named), 0, words, error))
-        return true;
-    if (!blank_debug_information(&statements))
-        return false;
-    statements = split_statements(arena, text);
-    named = with_names(arena, text, &statements);
-    return spirv_assemble(arena, named, strlen(named), 0, words, error);
+static bool assemble(Arena *arena, char *text, bool adds_names, Words *words, Error *error) {
+    for (bool is_whole = true;; is_whole = false) {
+        const Statements statements = split_statements(arena, text);
+        const char *named = adds_names ? with_names(arena, text, &statements) : text;
+        if (spirv_assemble(arena, named, strlen(named), 0, words, error))
+            return true;
+        if (!is_whole || !blank_debug_information(&statements))
+            return false;
+    }
 }
 
 static uint32_t header_version(const char *text) {
@@ -192,15 +191,19 @@ static bool accept_lowest(Arena *arena, Words *words, Error *error) {
     return false;
 }
 
-static bool read_module(const Reader *reader, char *text, Words *words) {
+static bool read_module(const Reader *reader, char *text, bool adds_names, Words *words) {
     const uint32_t version = reader->version ? reader->version : header_version(text);
     if (!first_token(text).length)
         return fail(reader->error, ERROR_INVALID, "the text holds no instruction");
-    if (!assemble(reader->arena, text, words, reader->error))
+    if (!assemble(reader->arena, text, adds_names, words, reader->error))
         return blame_module(reader->error);
-    const bool valid = version ? accept_as(reader->arena, words, version, reader->error)
-                               : accept_lowest(reader->arena, words, reader->error);
-    return valid || (reader->options->validator && spirv_is_whole(*words, reader->error));
+    if (version ? accept_as(reader->arena, words, version, reader->error)
+                : accept_lowest(reader->arena, words, reader->error))
+        return true;
+    // SPIRV-Tools 2023.1 takes naming a value of a storage-only type for computing with it.
+    if (adds_names && strstr(reader->error->message, "OpName"))
+        return read_module(reader, text, false, words);
+    return reader->options->validator && spirv_is_whole(*words, reader->error);
 }
 
 bool read_spirv_text(const Reader *reader, char *text, Modules *modules) {
@@ -220,7 +223,7 @@ bool read_spirv_text(const Reader *reader, char *text, Modules *modules) {
         if (next)
             *next++ = '\0';
         Words words;
-        if (!read_module(reader, text, &words))
+        if (!read_module(reader, text, true, &words))
             return line > 1 ? error_prefix(reader->error, "the module from line %u", line) : false;
         LIST_PUSH(reader->arena, modules, words);
         for (line++; *text; text++)

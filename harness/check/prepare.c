@@ -110,6 +110,9 @@ bool prepare_generated(Arena *arena, const Case *generated, const PrepareOptions
     }
 }
 
+// The most that any draw showed of what an instruction stores.
+typedef enum : uint8_t { SIGHT_NONE, SIGHT_UNCHECKED, SIGHT_CHECKED } Sight;
+
 // The search for a file's inputs.
 typedef struct {
     Arena *arena;
@@ -119,7 +122,9 @@ typedef struct {
     uint64_t work;
     Tameness wildest; // that is still worth drawing
     uint32_t failures, stale;
-    uint8_t *reached; // by block
+    bool heeds_bounds; // since a draw that ignored them was undefined
+    uint8_t *reached;  // by block
+    Sight *sights;     // by instruction
     Error *error;
 } Search;
 
@@ -136,6 +141,9 @@ static bool run_counted(Search *search, const Case *test_case, Prepared *prepare
 }
 
 static bool mend_lanes(Search *search, Prepared *prepared) {
+    // The tamest draw may cover one pixel alone, and the others are then no sound example.
+    if (search->draw.tameness == TAME_FULLY)
+        return true;
     bool has_lanes = false;
     for (uint32_t i = 0; i < prepared->test_case.resources.count; i++)
         has_lanes |= has_drawn_lanes(&prepared->test_case.resources.items[i]);
@@ -151,24 +159,42 @@ static bool mend_lanes(Search *search, Prepared *prepared) {
     return true;
 }
 
-static bool reaches_new_blocks(Search *search, const Prepared *prepared) {
+// Whether the draw runs a block, or checks what an instruction stores, that no other did.
+static bool makes_progress(Search *search, const Prepared *prepared) {
+    const Prediction *const prediction = &prepared->prediction;
     bool found = false;
     for (uint32_t b = 0; b < search->loaded->shaders.items[0].module->blocks.count; b++) {
-        found |= prepared->prediction.blocks_run[0][b] && !search->reached[b];
-        search->reached[b] |= prepared->prediction.blocks_run[0][b];
+        found |= prediction->blocks_run[0][b] && !search->reached[b];
+        search->reached[b] |= prediction->blocks_run[0][b];
+    }
+    for (uint32_t r = 0; r < prepared->test_case.resources.count; r++) {
+        for (uint32_t i = 0; i < prediction->cells[r].count; i++) {
+            const Cell *const cell = &prediction->cells[r].items[i];
+            if (cell->store == NONE || search->sights[cell->store] == SIGHT_CHECKED)
+                continue;
+            const bool is_checked = allowed_is_checked(&cell->allowed);
+            search->sights[cell->store] = is_checked ? SIGHT_CHECKED : SIGHT_UNCHECKED;
+            found |= is_checked;
+        }
     }
     return found;
 }
 
-static bool has_blocks_left(const Search *search) {
+static bool has_work_left(const Search *search) {
     const Shader *const shader = &search->loaded->shaders.items[0];
-    return shader_count_blocks(shader, search->reached) < shader_count_blocks(shader, nullptr);
+    return shader_count_blocks(shader, search->reached) < shader_count_blocks(shader, nullptr) ||
+           memchr(search->sights, SIGHT_UNCHECKED, shader->module->instruction_count);
 }
 
-// The first draws are of each tameness in turn, since the tame ones make float arithmetic exact.
-// After those, only the wildest ones take constants from the shader, and so open new blocks.
-static Tameness next_tameness(const Search *search, uint32_t kept) {
-    return (Tameness)MAX(search->wildest, kept < TAME_FULLY ? kept : TAME_NOT);
+// The first draws get tamer in turn, since tame ones make float arithmetic exact. After those the
+// wildest, which take constants from the shader, share the work with the tamest.
+static void choose_tameness(Search *search, uint32_t kept) {
+    DrawOptions *const draw = &search->draw;
+    const bool rests = kept >= LEAST_DRAWS && draw->attempt % 3 == 1;
+    draw->tameness = (Tameness)MAX(search->wildest, rests               ? TAME_FULLY
+                                                    : kept < TAME_FULLY ? kept
+                                                                        : TAME_NOT);
+    draw->ignores_bounds = kept > 0 && draw->tameness == TAME_NOT && !search->heeds_bounds;
 }
 
 static bool is_endless(const Prepared *prepared) {
@@ -182,7 +208,7 @@ static bool is_endless(const Prepared *prepared) {
 static bool search_draws(Search *search, uint32_t max_draws, PreparedList *draws,
                          Prepared *faulty) {
     for (bool drew = true; drew && draws->count < max_draws; search->draw.attempt++) {
-        search->draw.tameness = next_tameness(search, draws->count);
+        choose_tameness(search, draws->count);
         Case drawn;
         Prepared prepared;
         if (!inputs_draw(search->arena, search->loaded, &search->draw, &drawn, &drew,
@@ -192,20 +218,26 @@ static bool search_draws(Search *search, uint32_t max_draws, PreparedList *draws
             if (search->draw.attempt == 0)
                 return false;
             search->stale++;
+        } else if (prepared.prediction.faults.count > 0 && search->draw.ignores_bounds) {
+            search->heeds_bounds = true;
+            search->draw.attempt--;
+        } else if (prepared.prediction.faults.count > 0 &&
+                   search->draw.tameness > search->wildest && draws->count >= LEAST_DRAWS) {
+            search->stale++;
         } else if (prepared.prediction.faults.count > 0) {
             *faulty = prepared;
             if (++search->failures % FAILURES_A_TAMENESS == 0 || is_endless(&prepared)) {
                 search->stale += search->wildest == TAME_FULLY ? STALE_DRAWS / 2 : 0;
                 search->wildest = MIN(search->wildest + 1, TAME_FULLY);
             }
-        } else if (reaches_new_blocks(search, &prepared) || draws->count < LEAST_DRAWS) {
+        } else if (makes_progress(search, &prepared) || draws->count < LEAST_DRAWS) {
             LIST_PUSH(search->arena, draws, prepared);
             search->stale = 0;
         } else {
             search->stale++;
         }
         if (search->stale >= STALE_DRAWS || (draws->count > 0 && search->work > DRAWING_WORK) ||
-            (draws->count >= LEAST_DRAWS && !has_blocks_left(search)))
+            (draws->count >= LEAST_DRAWS && !has_work_left(search)))
             break;
     }
     return true;
@@ -223,6 +255,7 @@ bool prepare_loaded(Arena *arena, const Case *loaded, const DrawOptions *draw, u
             .draw = *draw,
             .wildest = draw->tameness,
             .reached = NEW_ARRAY(arena, uint8_t, loaded->shaders.items[0].module->blocks.count),
+            .sights = NEW_ARRAY(arena, Sight, loaded->shaders.items[0].module->instruction_count),
             .error = error};
         if (!search_draws(&search, MAX(max_draws, 1), draws, &last))
             return false;

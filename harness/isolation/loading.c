@@ -1,14 +1,22 @@
 // One child serves all the files that a process loads, so glslang builds its tables only once.
 #include "harness/isolation/loading.h"
 
+#include "backends/reference/reference.h"
 #include "harness/isolation/child.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
-enum { LOAD_SECONDS = 8, LOAD_MEMORY_BYTES = 900 << 20 };
+// The limit that counts is on processor time, so that a busy machine refuses no file.
+enum {
+    LOAD_CPU_SECONDS = 8,
+    LOAD_WALL_SECONDS = 300,
+    LOAD_MEMORY_BYTES = 900 << 20,
+    LOAD_LANE_STEPS = 1 << 16
+};
 
 typedef struct {
     const char *path;
@@ -75,10 +83,17 @@ static bool limit_memory(void *context, Arena *arena, Codec *greeting, Error *er
     return true;
 }
 
+bool load_predict(Arena *arena, const Case *test_case, Prediction *prediction, Error *error) {
+    const Profile profile = profile_full();
+    const ReferenceOptions options = {.profile = &profile, .lane_steps = LOAD_LANE_STEPS};
+    return reference_run(arena, test_case, &options, prediction, error);
+}
+
 static bool serve(void *context, Arena *arena, Codec *encoded, Codec *reply, Error *error) {
     (void)context;
-    Request request = {};
+    Request request = {.options.predict = load_predict};
     LoadedList loaded;
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = LOAD_CPU_SECONDS}, nullptr);
     codec_request(encoded, &request);
     return load_bytes(arena, request.path, request.bytes, &request.options, &loaded, error) &&
            codec_loaded(reply, &loaded, error);
@@ -122,10 +137,13 @@ bool load_file_isolated(Arena *arena, const char *path, const LoadOptions *optio
     codec_request(&encoded, &request);
     const char *log;
     *loaded = (LoadedList){};
-    if (child_call(child, arena, codec_result(&encoded), LOAD_SECONDS, &reply, &log, error))
+    if (child_call(child, arena, codec_result(&encoded), LOAD_WALL_SECONDS, &reply, &log, error))
         return codec_loaded(&reply, loaded, error) || error_prefix(error, "%s", path);
     if (error->kind != ERROR_CRASH && error->kind != ERROR_TIMEOUT)
         return false;
+    if (strstr(error->message, "SIGPROF"))
+        return fail(error, ERROR_UNSUPPORTED, "%s: reading it takes longer than the limit of %d s",
+                    path, LOAD_CPU_SECONDS);
     error->kind = ERROR_UNSUPPORTED;
     return error_prefix(
         error, "%s: probably invalid, since SPIRV-Tools or glslang could not read it", path);

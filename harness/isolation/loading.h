@@ -4,6 +4,9 @@
 
 #include "corpus/load.h"
 
+// For LoadOptions.predict.
+bool load_predict(Arena *arena, const Case *test_case, Prediction *prediction, Error *error);
+
 // As load_file. If the child dies or is late, that is ERROR_UNSUPPORTED.
 bool load_file_isolated(Arena *arena, const char *path, const LoadOptions *options,
                         LoadedList *loaded, Error *error);

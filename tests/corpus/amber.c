@@ -119,3 +119,47 @@ Test(amber, mistakes_are_named) {
     must_refuse("a", bytes_of(COUNTER "EXPECT b IDX 8 EQ 1\n"), ERROR_INPUT, "past the end");
     must_refuse("a", bytes_of("#!amber\nSHADER compute c GLSL\n"), ERROR_INPUT, "END is missing");
 }
+
+Test(amber, a_vertex_shader_that_computes) {
+    const char *script =
+        "#!amber\nSHADER vertex v GLSL\n" GLSL
+        "layout(location = 0) in vec4 at;\nlayout(location = 0) flat out int shade;\n"
+        "layout(binding = 0) buffer B { float scale; int seen[4]; };\n"
+        "void main() { gl_Position = vec4(at.xy * scale, 0, 1); shade = 3 * 17;\n"
+        "  seen[gl_VertexIndex] = int(at.x + 2 * at.y); }\nEND\n"
+        "SHADER compute halve GLSL\n" GLSL
+        "layout(binding = 0) buffer B { float scale; };\nvoid main() { scale = 0.5; }\nEND\n"
+        "SHADER fragment f GLSL\n" GLSL
+        "layout(location = 0) flat in int shade;\nlayout(location = 0) out uvec4 c;\n"
+        "void main() { c = uvec4(shade, 0, 0, 0) / 51; }\nEND\n"
+        "BUFFER b DATA_TYPE int32 SIZE 5 FILL 0\nBUFFER frame FORMAT R8G8B8A8_UINT\n"
+        "PIPELINE compute c\n ATTACH halve\n BIND BUFFER b AS storage DESCRIPTOR_SET 0 BINDING "
+        "0\nEND\n"
+        "PIPELINE graphics p\n ATTACH v\n ATTACH f\n FRAMEBUFFER_SIZE 8 8\n"
+        " BIND BUFFER b AS storage DESCRIPTOR_SET 0 BINDING 0\n"
+        " BIND BUFFER frame AS color LOCATION 0\nEND\n"
+        "CLEAR p\nRUN c 1 1 1\nRUN p DRAW_RECT POS 0 0 SIZE 8 8\nEXPECT b IDX 4 EQ 1 -3 3 -1\n"
+        "EXPECT frame IDX 0 0 SIZE 8 2 EQ_RGB 0 0 0\nEXPECT frame IDX 2 2 SIZE 4 ";
+    expect_status(arena_printf(test_arena(), "%s4 EQ_RGB 255 0 0\n", script), 0);
+    expect_status(arena_printf(test_arena(), "%s5 EQ_RGB 255 0 0\n", script), 1);
+}
+
+Test(amber, halves_are_rounded_towards_zero) {
+    expect_status("#!amber\nBUFFER b DATA_TYPE float16 DATA 2051 END\nEXPECT b IDX 0 EQ 2050\n", 0);
+}
+
+// The two halves meet on a diagonal through pixel centres, and each pixel is shaded once.
+Test(amber, triangles_share_their_edge) {
+    expect_status(
+        "[require]\nfbsize 5 5\n[vertex shader]\n" GLSL
+        "layout(location = 0) in vec3 at;\nlayout(location = 0) flat out float red;\n"
+        "void main() { gl_Position = vec4(at.xy, 0, 1); red = at.z; }\n[fragment shader]\n" GLSL
+        "layout(location = 0) flat in float red;\nlayout(location = 0) out vec4 c;\n"
+        "layout(binding = 0) buffer B { uint shaded[2]; };\n"
+        "void main() { c = vec4(red, 1, 0, 1); atomicAdd(shaded[int(red)], 1); }\n"
+        "[vertex data]\n0/R32G32B32_SFLOAT\n-1 -1 0\n1 -1 1\n-1 1 1\n1 1 1\n"
+        "[test]\nssbo 0 subdata uint 0 0 0\ndraw arrays TRIANGLE_STRIP 0 4\n"
+        "probe ssbo uint 0 0 == 10 15\nprobe rect rgb (0, 0, 2, 2) (0, 1, 0)\n"
+        "probe rect rgb (2, 2, 3, 3) (1, 1, 0)\n",
+        0);
+}

@@ -89,3 +89,13 @@ Test(bad_input, scripts) {
         ran += exercise_file("a.amber", mutate_text(&random, script));
     expect_both(ran);
 }
+
+Test(bad_input, known_failures) {
+    const char *text = "# Reported.\nmismatch seed 17\ncrash    shaders/blur 2.frag on jit\n"
+                       "v1 mismatch on vulkan:llvmpipe | - | SMod.32\n";
+    Random random = random_seeded(4, 0);
+    uint32_t ran = 0;
+    for (uint32_t round = 0; round < ROUNDS; round++)
+        ran += exercise_known(mutate_text(&random, text));
+    expect_both(ran);
+}

@@ -4,6 +4,8 @@
 #include "core/spirv_tools.h"
 #include "harness/check/check.h"
 #include "harness/check/prepare.h"
+#include "harness/gate/known.h"
+#include "harness/isolation/loading.h"
 
 #include <assert.h>
 #include <sys/mman.h>
@@ -75,7 +77,9 @@ bool exercise_file(const char *name, Bytes bytes) {
     Arena *arena = arena_create();
     Error error = {};
     LoadedList loaded = {};
-    bool ran = load_bytes(arena, name, bytes, &(LoadOptions){}, &loaded, &error) || refused(&error);
+    bool ran =
+        load_bytes(arena, name, bytes, &(LoadOptions){.predict = load_predict}, &loaded, &error) ||
+        refused(&error);
     for (uint32_t i = 0; ran && i < loaded.count; i++)
         ran = loaded.items[i].error.kind
                   ? refused(&loaded.items[i].error)
@@ -123,6 +127,29 @@ bool exercise_inputs(Bytes bytes) {
         given ? draw_and_run(arena, &loaded.items[0].test_case, given, 0) : refused(&error);
     arena_destroy(arena);
     return ran;
+}
+
+static void update_known(Arena *arena, const Known *known) {
+    const KnownUpdate update = {known->cases.count ? known->cases.items[0].name : "seed 1",
+                                VERDICT_CRASH};
+    const char *text = known_updated(arena, known, &update, 1);
+    Known updated = {};
+    Error error;
+    const bool reads_back = known_parse(
+        arena, "updated", (Bytes){(const uint8_t *)text, strlen(text)}, &updated, &error);
+    const KnownCase *found = reads_back ? known_find(&updated, update.name) : nullptr;
+    assert(found && found->kind == update.kind);
+}
+
+bool exercise_known(Bytes bytes) {
+    Arena *arena = arena_create();
+    Known known = {};
+    Error error = {};
+    const bool read = known_parse(arena, "known", bytes, &known, &error) || refused(&error);
+    if (read)
+        update_known(arena, &known);
+    arena_destroy(arena);
+    return read;
 }
 
 void mutate_module(Random *random, uint32_t *words, size_t count) {

@@ -2,7 +2,7 @@
 # In any other build they are only compiled, and the corpus suite runs a few seeded rounds instead.
 add_library(fuzz_support STATIC fuzz/exercise.c)
 target_link_libraries(fuzz_support PUBLIC shdiff_library)
-foreach(reader spirv inputs amber)
+foreach(reader spirv inputs amber known)
   if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
     add_executable(fuzz_${reader} fuzz/${reader}.c)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
