@@ -1,6 +1,9 @@
 #include "backends/vulkan/device.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 static bool query_properties(Device *device, Error *error) {
     Properties *properties = &device->properties;
@@ -80,16 +83,33 @@ void device_close(Device *device) {
     vk->DestroyInstance(vk->instance, nullptr);
 }
 
+// SwiftShader reports the same numbers and UUIDs in every release, so its library is hashed.
+static uint32_t build_identity(const Device *device) {
+    const uint8_t *uuid = device->properties.core.properties.pipelineCacheUUID;
+    uint64_t hash = XXH3_64bits(uuid, VK_UUID_SIZE);
+    void *library = device->properties.v12.driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER
+                        ? dlopen("libvk_swiftshader.so", RTLD_NOW | RTLD_NOLOAD)
+                        : nullptr;
+    if (!library)
+        return (uint32_t)hash;
+    Arena *scratch = arena_create();
+    const struct link_map *loaded;
+    Bytes contents;
+    if (dlinfo(library, RTLD_DI_LINKMAP, (void *)&loaded) == 0 &&
+        file_read(scratch, loaded->l_name, &contents, &(Error){}))
+        hash = XXH3_64bits(contents.data, contents.size);
+    arena_destroy(scratch);
+    dlclose(library);
+    return (uint32_t)hash;
+}
+
 const char *device_version(Arena *arena, const Device *device) {
     const VkPhysicalDeviceVulkan12Properties *driver = &device->properties.v12;
     const VkPhysicalDeviceProperties *core = &device->properties.core.properties;
     if (*driver->driverInfo)
         return arena_printf(arena, "%s %s", driver->driverName, driver->driverInfo);
-    // SwiftShader's number never changes, but the identity of its build does.
-    uint32_t build;
-    memcpy(&build, core->pipelineCacheUUID, sizeof build);
     return arena_printf(arena, "%s %u.%u.%u, build %08x", driver->driverName,
                         VK_API_VERSION_MAJOR(core->driverVersion),
                         VK_API_VERSION_MINOR(core->driverVersion),
-                        VK_API_VERSION_PATCH(core->driverVersion), build);
+                        VK_API_VERSION_PATCH(core->driverVersion), build_identity(device));
 }

@@ -43,20 +43,27 @@ const char *result_name(Arena *arena, VkResult result) {
 #undef NAME
 }
 
+// Lower-case words joined by hyphens, which a shell takes without quotes.
 static char *normalise(Arena *arena, const char *name) {
-    char *normal = arena_strdup(arena, name);
-    for (char *at = normal; *at; at++)
-        *at = (char)(*at == ' ' ? '-' : tolower((unsigned char)*at));
+    char *normal = arena_alloc(arena, strlen(name) + 1), *out = normal;
+    for (const char *at = name; *at; at++) {
+        if (!isalnum((unsigned char)*at))
+            continue;
+        if (out > normal && !isalnum((unsigned char)at[-1]))
+            *out++ = '-';
+        *out++ = (char)tolower((unsigned char)*at);
+    }
     return normal;
 }
 
 const char *device_name(Arena *arena, const VkPhysicalDeviceProperties *properties) {
+    static const char *const versioned_tails[] = {"-device", "-llvm-"};
     char *name = normalise(arena, properties->deviceName);
-    char *tail = strstr(name, "-(");
-    if (tail && (strstr(tail, "llvm") || strstr(tail, "subzero")))
-        *tail = 0;
-    if ((tail = strstr(name, "-device")))
-        *tail = 0;
+    for (size_t i = 0; i < COUNT_OF(versioned_tails); i++) {
+        char *tail = strstr(name, versioned_tails[i]);
+        if (tail)
+            *tail = 0;
+    }
     return arena_printf(arena, "%s%s", prefix, name);
 }
 
@@ -153,7 +160,7 @@ static bool choose(Arena *arena, Candidates devices, const char *part, VkPhysica
                    Error *error) {
     if (devices.count == 0)
         return fail(error, ERROR_INPUT, "no Vulkan driver offers a device");
-    Candidates matches = {};
+    Candidates matches = {}, exact = {};
     const Candidate *best = &devices.items[0];
     for (uint32_t i = 0; i < devices.count; i++) {
         const Candidate *device = &devices.items[i];
@@ -161,7 +168,11 @@ static bool choose(Arena *arena, Candidates devices, const char *part, VkPhysica
             best = device;
         if (part && strstr(normalise(arena, device->properties.deviceName), part))
             LIST_PUSH(arena, &matches, *device);
+        if (part && strcmp(device->name + strlen(prefix), part) == 0)
+            LIST_PUSH(arena, &exact, *device);
     }
+    if (exact.count > 0) // one device's whole name may be part of another's
+        matches = exact;
     if (part && matches.count == 0)
         return fail(error, ERROR_INPUT, "no Vulkan device is named '%s'; there are: %s", part,
                     join_names(arena, devices));

@@ -7,7 +7,6 @@
 #include "tests/support/support.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 
 static const char *header_line(const char *text, const char *key) {
     const char *line = strstr(text, arena_printf(test_arena(), " %s: ", key));
@@ -23,14 +22,12 @@ static const char *result_text(const json_t *document, const char *key) {
     return text ? arena_strdup(test_arena(), text) : "";
 }
 
-// The words of `run:`, with paths for its files; none if it needs what this machine lacks.
+// The words of `run:`, with paths for its files.
 static Strings arguments_of(const char *folder, const char *run) {
     Strings words, arguments = {};
     cr_assert(process_split(test_arena(), run, &words, &(Error){}));
     for (uint32_t i = 1; i < words.count; i++) {
         const char *word = words.items[i], *path = path_join(test_arena(), folder, word);
-        if (strncmp(word, "$", 1) == 0 && !(word = getenv(word + 1)))
-            return (Strings){};
         LIST_PUSH(test_arena(), &arguments, file_exists(path) ? path : word);
     }
     LIST_PUSH(test_arena(), &arguments, "--json");
@@ -43,8 +40,6 @@ static bool reproduce(const char *folder, const char *name, const char *text) {
     const Strings arguments = arguments_of(folder, header_line(text, "run"));
     Strings tool;
     cr_assert(process_split(test_arena(), header_line(text, "tool"), &tool, &(Error){}));
-    if (arguments.count == 0)
-        return false;
     const Finished finished = test_run("shdiff", arguments.items);
     json_t *document = json_loads(finished.out, 0, nullptr);
     const char *verdict = result_text(document, "verdict");
