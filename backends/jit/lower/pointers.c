@@ -17,12 +17,20 @@ static Offsets spread(Arena *arena, Offsets offsets, uint32_t first, uint32_t co
     return spread;
 }
 
+static bool has_workgroup_blocks(const Lowering *lowering) {
+    const EntryPoint *entry = lowering->entry;
+    for (uint32_t i = 0; i < entry->variables.count; i++)
+        if (entry->variables.items[i]->kind == VARIABLE_WORKGROUP)
+            return lowering->module->ids[entry->variables.items[i]->type->id].flags & ID_BLOCK;
+    return false;
+}
+
 // Between the elements that a pointer steps over. Memory with no explicit layout is packed.
 static uint32_t element_stride(const Lowering *lowering, Id pointer) {
     const Type *type = lower_type_of(lowering, pointer);
     const bool is_laid_out =
         type->storage == SpvStorageClassWorkgroup
-            ? module_has_capability(lowering->module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR)
+            ? has_workgroup_blocks(lowering)
             : type->storage != SpvStorageClassFunction && type->storage != SpvStorageClassPrivate;
     return is_laid_out && type->array_stride ? type->array_stride
                                              : lowering->module->ids[pointer].layout->size;

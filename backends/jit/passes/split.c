@@ -16,6 +16,18 @@ enum {
     MOST_LANES_LOOPING_APART = 32, // the vector waits for its slowest
 };
 
+static bool sees_subgroups(const EntryPoint *entry) {
+    bool sees = false;
+    for (Op op = 0; op < OP_COUNT; op++)
+        sees |= operations[op].family == FAMILY_SUBGROUP && op_set_has(&entry->ops, op);
+    for (uint32_t i = 0; i < entry->variables.count; i++) {
+        const uint32_t name = entry->variables.items[i]->builtin;
+        sees |= (name >= SpvBuiltInSubgroupSize && name <= SpvBuiltInSubgroupLocalInvocationId) ||
+                (name >= SpvBuiltInSubgroupEqMask && name <= SpvBuiltInSubgroupLtMask);
+    }
+    return sees;
+}
+
 // A vector must not straddle workgroups, nor the rows of one if they are whole registers.
 static bool fits_workgroup(const Shader *shader, uint32_t width, uint32_t lanes) {
     const uint32_t *size = shader->entry_point->local_size;
@@ -25,8 +37,7 @@ static bool fits_workgroup(const Shader *shader, uint32_t width, uint32_t lanes)
 
 uint32_t ir_choose_lanes(const Ir *ir, const Analysis *analysis, const Shader *shader,
                          uint32_t frame_used) {
-    if (module_has_capability(shader->module, SpvCapabilityGroupNonUniform) ||
-        module_has_capability(shader->module, SpvCapabilitySubgroupBallotKHR))
+    if (sees_subgroups(shader->entry_point))
         return ir->width; // the vector is the subgroup
     uint32_t nodes = 0, most_lanes = MAX_LANES;
     for (Value value = 1; value < ir->nodes.count; value++) {
