@@ -120,12 +120,15 @@ static bool find_in_variable(const LeafSearch *search, const Shader *shader,
     const char *const own = shader->module->ids[variable->id].name;
     const bool named_member = path.count > 1 && variable->type->kind == TYPE_STRUCT &&
                               (path.items[1] < '0' || path.items[1] > '9');
+    const bool sole_member = variable->type->kind == TYPE_STRUCT && variable->type->count == 1;
+    const char *const selectors =
+        text_string(&path) + (sole_member && !named_member ? strlen(".0") : 0);
     if (named_member && !(own && own[0]))
         text_append(search->arena, search->name, "%s", path.items + 1);
     else if (variable->name[0])
-        text_append(search->arena, search->name, "%s%s", variable->name, text_string(&path));
+        text_append(search->arena, search->name, "%s%s", variable->name, selectors);
     else
-        text_append(search->arena, search->name, "%%%u%s", variable->id, text_string(&path));
+        text_append(search->arena, search->name, "%%%u%s", variable->id, selectors);
     return true;
 }
 

@@ -86,6 +86,53 @@ static bool functions_supported(Arena *arena, const Module *module, const EntryP
     return true;
 }
 
+static bool builtin_is_provided(SpvBuiltIn builtin) {
+    switch (builtin) {
+    case SpvBuiltInNumWorkgroups:
+    case SpvBuiltInWorkgroupSize:
+    case SpvBuiltInWorkgroupId:
+    case SpvBuiltInLocalInvocationId:
+    case SpvBuiltInGlobalInvocationId:
+    case SpvBuiltInLocalInvocationIndex:
+    case SpvBuiltInVertexIndex:
+    case SpvBuiltInInstanceIndex:
+    case SpvBuiltInBaseVertex:
+    case SpvBuiltInBaseInstance:
+    case SpvBuiltInDrawIndex:
+    case SpvBuiltInDeviceIndex:
+    case SpvBuiltInViewIndex:
+    case SpvBuiltInFragCoord:
+    case SpvBuiltInPointCoord:
+    case SpvBuiltInFrontFacing:
+    case SpvBuiltInHelperInvocation:
+    case SpvBuiltInPrimitiveId:
+    case SpvBuiltInLayer:
+    case SpvBuiltInViewportIndex:
+    case SpvBuiltInSampleId:
+    case SpvBuiltInSampleMask:
+    case SpvBuiltInSamplePosition:
+    case SpvBuiltInShadingRateKHR:
+    case SpvBuiltInSubgroupSize:
+    case SpvBuiltInNumSubgroups:
+    case SpvBuiltInSubgroupId:
+    case SpvBuiltInSubgroupLocalInvocationId:
+    case SpvBuiltInSubgroupEqMask:
+    case SpvBuiltInSubgroupGeMask:
+    case SpvBuiltInSubgroupGtMask:
+    case SpvBuiltInSubgroupLeMask:
+    case SpvBuiltInSubgroupLtMask: return true;
+    default: return false;
+    }
+}
+
+static const Instruction *builtin_decoration(const Module *module, const Instruction *variable) {
+    for (const Instruction *each = module->instructions; each < variable; each++)
+        if (each->op == OP_Decorate && each->operands[0] == variable->result &&
+            each->operands[1] == SpvDecorationBuiltIn)
+            return each;
+    return variable;
+}
+
 static bool globals_supported(Arena *arena, const Module *module, const EntryPoint *entry,
                               Error *error) {
     for (uint32_t i = 0; i < module->first_function; i++) {
@@ -99,6 +146,11 @@ static bool globals_supported(Arena *arena, const Module *module, const EntryPoi
         const Instruction *const declaration = module->ids[variable->id].definition;
         if (!instruction_supported(arena, module, declaration, error))
             return false;
+        if (variable->builtin != SpvBuiltInMax &&
+            (variable->kind == VARIABLE_UNSUPPORTED ||
+             (variable->kind == VARIABLE_BUILTIN_INPUT && !builtin_is_provided(variable->builtin))))
+            return refuse_instruction(arena, module, builtin_decoration(module, declaration),
+                                      "this built-in is not supported", error);
         if (variable->kind == VARIABLE_UNSUPPORTED)
             return refuse_instruction(
                 arena, module, declaration,

@@ -152,9 +152,11 @@ static const char *block_name(Arena *arena, const Module *module, const Block *b
     const Id function = module->functions.items[block->function].id;
     const char *const name = module->ids[function].name;
     const char *const source = module_source_line(arena, module, block->last);
-    return arena_printf(arena, "%%%u in %s%s%s", block->label,
-                        name ? name : arena_printf(arena, "%%%u", function), source ? ", " : "",
-                        source ? source : "");
+    // glslang appends the types of the parameters to a function's name.
+    return arena_printf(arena, "%%%u in %s%s", block->label,
+                        name ? arena_strndup(arena, name, strcspn(name, "("))
+                             : arena_printf(arena, "%%%u", function),
+                        source ? arena_printf(arena, " (%s)", source) : "");
 }
 
 void describe_blocks_not_run(Arena *arena, const Case *test_case, uint8_t *const *reached,

@@ -153,3 +153,8 @@ void target_draw_passes(Arena *arena, const Target *target, Case *test_case) {
         choices.size ? XXH3_64bits(choices.data, choices.size) : test_case->seed, STREAM_PASSES);
     test_case->passes = pass_pool_draw(arena, target->pass_pool, &random);
 }
+
+void target_settle_passes(Arena *arena, const Target *target, Case *test_case) {
+    if (!test_case->passes || target->spec.passes || target->spec.skip_passes)
+        target_draw_passes(arena, target, test_case);
+}

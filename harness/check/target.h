@@ -53,3 +53,5 @@ bool target_takes_edits(const Target *target);
 bool target_validate(Arena *arena, const Target *target, Words words, Error *error);
 // Sets the case's passes from its seed, or its choices, if the target takes any.
 void target_draw_passes(Arena *arena, const Target *target, Case *test_case);
+// The same, but a reproducer keeps its own passes unless the user has named some.
+void target_settle_passes(Arena *arena, const Target *target, Case *test_case);

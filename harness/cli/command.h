@@ -3,7 +3,13 @@
 
 #include "harness/triage/triage.h"
 
-enum { EXIT_AGREE = 0, EXIT_FINDING = 1, EXIT_CANNOT_RUN = 2, EXIT_UNCHECKED = 3 };
+enum {
+    EXIT_AGREE = 0,
+    EXIT_FINDING = 1,
+    EXIT_CANNOT_RUN = 2,
+    EXIT_UNCHECKED = 3,
+    EXIT_BISECT_SKIP = 125,
+};
 
 typedef enum {
     OPTION_FLAG,     // bool

@@ -67,6 +67,14 @@ static int run(Arena *arena, int count, char *const *arguments, Error *error) {
     return EXIT_AGREE;
 }
 
+// `git bisect run` takes every code but 125 as an answer, so a mistyped option must not give 2.
+static int cannot_run_code(int count, char *const *arguments) {
+    for (int i = 1; i < count; i++)
+        if (strcmp(arguments[i], "--bisect") == 0)
+            return EXIT_BISECT_SKIP;
+    return EXIT_CANNOT_RUN;
+}
+
 int shdiff_main(int count, char **arguments) {
     Arena *const arena = arena_create();
     Error error = {};
@@ -75,7 +83,7 @@ int shdiff_main(int count, char **arguments) {
         error_set(&error, ERROR_INPUT, "cannot write the output: %s", strerror(errno));
     if (error.kind != ERROR_NONE) {
         fprintf(stderr, "shdiff: %s\n", text_printable_lines(arena, error.message));
-        code = EXIT_CANNOT_RUN;
+        code = cannot_run_code(count, arguments);
     }
     arena_destroy(arena);
     return code;

@@ -52,7 +52,7 @@ static bool add_probes(const Runner *runner, const PrepareOptions *options, Outc
 static bool translate(const Runner *runner, Outcome *outcome) {
     Target translators = *runner->target;
     translators.is_reference = true;
-    target_draw_passes(runner->arena, runner->target, &outcome->prepared.test_case);
+    target_settle_passes(runner->arena, runner->target, &outcome->prepared.test_case);
     Evidence evidence;
     const Verdict verdict = check(runner->arena, &outcome->prepared, &translators, &evidence);
     const bool has_output = verdict.kind == VERDICT_AGREE || verdict.kind == VERDICT_MISMATCH ||

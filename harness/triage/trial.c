@@ -90,7 +90,7 @@ static bool outranks(VerdictKind kind, VerdictKind other) {
 static void take_draw(Trial *trial, const Prepared *draw) {
     Run run = {.prepared = *draw};
 
-    target_draw_passes(trial->arena, trial->target, &run.prepared.test_case);
+    target_settle_passes(trial->arena, trial->target, &run.prepared.test_case);
     run.verdict = check(trial->arena, &run.prepared, trial->target, &run.evidence);
     notice_change(trial, &run);
     // The probed run writes all that the other does, so it is the one to count.
