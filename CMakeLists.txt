@@ -21,11 +21,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g1") # assertions stay: a wrong verdict is worse than a stop
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
 # The reference's bounds count every rounding, so the C compiler may not fuse any.
-add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wformat=2 -Wundef
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition
+                    -Wall -Wextra -Wshadow -Wformat=2 -Wundef
                     
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
                     $<$<COMPILE_LANGUAGE:C>:-Wwrite-strings>)
@@ -64,7 +66,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      core/*.c core/*.cpp backends/*.c corpus/*.c reducers/*.c reports/*.c harness/*.c)
 list(FILTER sources EXCLUDE REGEX "harness/(main\\.c|libfuzzer/)")
 add_library(shdiff_library STATIC ${sources})
-set_target_properties(shdiff_library PROPERTIES OUTPUT_NAME shdiff)
+
 target_include_directories(shdiff_library PUBLIC ${CMAKE_SOURCE_DIR} ${CMAKE_BINARY_DIR}/generated)
 target_link_libraries(shdiff_library PUBLIC
   glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt
