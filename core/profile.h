@@ -29,7 +29,14 @@ typedef enum {
     FEATURE_DESCRIPTOR_INDEXING = 1 << 19,
     FEATURE_IMAGES = 1 << 20,
     FEATURE_WORKGROUP_MEMORY = 1 << 21, // with barriers and atomics
-    FEATURE_ALL = (1 << 22) - 1,
+    // Cube arrays, extended gathers, multisampled storage, and indexing arrays of sampled images.
+    FEATURE_EXTENDED_IMAGES = 1 << 22,
+    FEATURE_SAMPLE_SHADING = 1 << 23,
+    FEATURE_CLIP_DISTANCE = 1 << 24,
+    FEATURE_DRAW_PARAMETERS = 1 << 25,
+    // Subgroups are runs of LocalInvocationIndex, even across rows. Vulkan does not promise that.
+    FEATURE_LINEAR_SUBGROUPS = 1 << 26,
+    FEATURE_ALL = (1 << 27) - 1,
 } Feature;
 
 typedef struct {

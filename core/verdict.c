@@ -107,6 +107,7 @@ void codec_verdict(Codec *codec, Verdict *verdict) {
     codec_string(codec, &verdict->message);
     codec_string(codec, &verdict->log);
     codec_bool(codec, &verdict->compile_only);
+    codec_bool(codec, &verdict->obstructed);
     CODEC_FIELD(codec, verdict->tally);
     CODEC_FIELD(codec, verdict->lanes);
     CODEC_FIELD(codec, verdict->wrong_lanes);

@@ -73,6 +73,7 @@ typedef struct {
     const char *message;          // one line, for every kind but agree; may be null for a mismatch
     const char *log;              // what the compiler printed, capped; or null
     bool compile_only;
+    bool obstructed; // unsupported through no fault of the case: a tool is gone, a disk is full
     Tally tally;
     uint32_t lanes, wrong_lanes;
     uint32_t blocks, blocks_run;

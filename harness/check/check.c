@@ -3,6 +3,7 @@
 #include "harness/check/check.h"
 
 #include "core/limits.h"
+#include "core/repeats.h"
 
 #include "harness/check/contraction.h"
 #include "harness/check/describe.h"
@@ -33,6 +34,7 @@ static bool conclude(Checker *checker, VerdictKind kind, const char *message) {
 }
 
 static bool conclude_error(Checker *checker, const Error *error) {
+    checker->verdict.obstructed = error->kind == ERROR_INPUT;
     return conclude(checker, verdict_of_error(error->kind), error->message);
 }
 
@@ -76,6 +78,13 @@ static bool deserves_second_try(const Error *error) {
     return error->kind == ERROR_TIMEOUT;
 }
 
+static bool adds_no_repeats(const Checker *checker, const Module *input, const Module *output,
+                            Error *error) {
+    return checker->target->spec.validator ||
+           module_repeats_no_decoration(checker->arena, output, error) ||
+           !module_repeats_no_decoration(checker->arena, input, &(Error){});
+}
+
 static bool translate_shader(Checker *checker, Shader *shader, bool *changed) {
     Translator *const translator = checker->target->translators.items[checker->link];
     if (translator->reads_glsl && !shader->glsl)
@@ -97,10 +106,12 @@ static bool translate_shader(Checker *checker, Shader *shader, bool *changed) {
     if (words_equal(translation.words, shader->words))
         return true;
     *changed = true;
+    const Module *const input = shader->module;
     const bool validated = checker->target->is_pair && checker->link == 0; // when it was loaded
     if ((validated ||
          target_validate(checker->arena, checker->target, translation.words, &error)) &&
-        adopt_words(checker->arena, shader, translation.words, &error))
+        adopt_words(checker->arena, shader, translation.words, &error) &&
+        adds_no_repeats(checker, input, shader->module, &error))
         return true;
     shader->words = translation.words;
     return conclude_error(checker, &error);

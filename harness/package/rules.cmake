@@ -12,7 +12,8 @@ set_target_properties(shdiff_shared PROPERTIES OUTPUT_NAME shdiff EXPORT_NAME sh
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The compiler's C++ runtime may be newer than that of the machine which gets the package.
-if(NOT SHDIFF_SANITIZE AND NOT SHDIFF_LIBFUZZER AND NOT SHDIFF_COMPILER_PREFIX)
+option(SHDIFF_STATIC_RUNTIME "Link the C++ runtime statically" OFF)
+if(SHDIFF_STATIC_RUNTIME)
   foreach(target shdiff shdiff_shared)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
                         LINKER:--exclude-libs=libstdc++.a:libgcc_eh.a)

@@ -1,5 +1,6 @@
 #include "harness/triage/triage.h"
 
+#include "core/repeats.h"
 #include "harness/check/check.h"
 #include "harness/isolation/loading.h"
 #include "harness/triage/pair.h"
@@ -76,6 +77,7 @@ static TriageResult refusal(Arena *arena, const Case *test_case, const Target *t
                             const Error *error, const char *culprit) {
     TriageResult result = {.verdict = verdict_begin(test_case, target), .changed = true};
     result.verdict.kind = verdict_of_error(error->kind);
+    result.verdict.obstructed = error->kind == ERROR_INPUT;
     result.verdict.message = arena_strdup(arena, error->message);
     if (verdict_is_finding(result.verdict.kind))
         result.verdict.culprit = culprit;
@@ -130,7 +132,10 @@ static bool try_front_end(Triage *triage, const Case *loaded, Target *target, Tr
     Error failure;
     if (!front_end->translate(front_end, triage->arena, &request, &translation, &failure) ||
         !target_validate(triage->arena, target, translation.words, &failure) ||
-        !case_from_words(triage->arena, translation.words, nullptr, compiled, &failure)) {
+        !case_from_words(triage->arena, translation.words, nullptr, compiled, &failure) ||
+        (!target->spec.validator &&
+         !module_repeats_no_decoration(triage->arena, compiled->shaders.items[0].module,
+                                       &failure))) {
         *result = refusal(triage->arena, loaded, target, &failure, front_end->name);
         result->verdict.log = translation.log;
         return true;
