@@ -156,8 +156,10 @@ static bool time_first_result(Arena *scratch, Target *target, const Contestant *
 
 static bool time_dispatch(Arena *scratch, Target *target, const Case *test_case, uint64_t steps,
                           double *least, Error *error) {
+    // Repeats leave out what a compiler does on first use. The reference has no such cost.
+    const uint32_t repeats = target->is_reference ? 0 : REPEATS;
     Observation observation;
-    if (!run(scratch, target, test_case, steps, REPEATS, &observation, error))
+    if (!run(scratch, target, test_case, steps, repeats, &observation, error))
         return false;
     *least = fmin(*least, observation.run_seconds);
     return true;
@@ -191,11 +193,22 @@ static void conclude(const Contestant *contestant, const TimingOptions *options,
                                      : contestant->large_seconds / MAX(timing->lanes, 1U);
 }
 
-// The reference reads no more of a profile than this, and of the tolerance.
-static bool predict_alike(const PrepareOptions *first, const PrepareOptions *second) {
-    return first->profile.subgroup_size == second->profile.subgroup_size &&
-           first->profile.sub_texel_bits == second->profile.sub_texel_bits &&
-           first->profile.mipmap_bits == second->profile.mipmap_bits &&
+// The reference reads no more of a profile than this, and only for shaders that need it.
+static bool predict_alike(const Case *loaded, const PrepareOptions *first,
+                          const PrepareOptions *second) {
+    const Profile *one = &first->profile, *other = &second->profile;
+    bool has_handles = false, has_subgroups = false;
+    for (uint32_t i = 0; i < loaded->shaders.count; i++) {
+        const Module *module = loaded->shaders.items[i].module;
+        has_subgroups |= module_has_capability(module, SpvCapabilityGroupNonUniform) ||
+                         module_has_capability(module, SpvCapabilitySubgroupBallotKHR) ||
+                         module_has_capability(module, SpvCapabilitySubgroupVoteKHR);
+        for (uint32_t j = 0; j < module->variables.count; j++)
+            has_handles |= module->variables.items[j].kind == VARIABLE_HANDLE;
+    }
+    return (one->subgroup_size == other->subgroup_size || !has_subgroups) &&
+           (!has_handles || (one->sub_texel_bits == other->sub_texel_bits &&
+                             one->mipmap_bits == other->mipmap_bits)) &&
            first->tolerance.kind == second->tolerance.kind &&
            first->tolerance.ulp == second->tolerance.ulp;
 }
@@ -207,7 +220,7 @@ bool timing_measure(Arena *arena, const Case *loaded, const TimingOptions *optio
     for (uint32_t i = 0; i < target_count; i++) {
         dispatches[i].options = prepare_options_for(targets[i]);
         uint32_t alike = 0;
-        while (!predict_alike(&dispatches[alike].options, &dispatches[i].options))
+        while (!predict_alike(loaded, &dispatches[alike].options, &dispatches[i].options))
             alike++;
         if (alike == i && !prepare_dispatches(arena, loaded, options, &dispatches[i], error))
             return false;

@@ -1,6 +1,6 @@
 // Times one shader on several targets, for `shdiff bench` and the project's own benchmarks. Every
-// target's results are checked first. Targets take turns, and each figure is the least of its
-// rounds, so that other work on the machine counts against none of them.
+// target's results are checked first. Targets take turns, and each figure is the least CPU time of
+// its rounds, so that other work on the machine counts against none of them.
 #pragma once
 
 #include "harness/triage/triage.h"

@@ -76,9 +76,22 @@ static const struct {
     {"SPV_KHR_terminate_invocation", EXTENSION("VK_KHR_shader_terminate_invocation")},
 };
 
+// Amber links a feature structure to itself when it is asked for two of its members, and hangs
+// unless another structure follows. This one sorts last, and changes nothing for the shader.
+static const char chain_end[] =
+    FEATURE("ZeroInitializeWorkgroupMemoryFeatures.shaderZeroInitializeWorkgroupMemory");
+
 void amber_require(Script *script, const char *line) {
-    if (!strstr(text_string(&script->features), arena_printf(script->arena, "%s\n", line)))
-        text_append(script->arena, &script->features, "%s\n", line);
+    Arena *arena = script->arena;
+    const char *before = text_string(&script->features);
+    if (strstr(before, arena_printf(arena, "%s\n", line)))
+        return;
+    const char *member = strstr(line, "Features.");
+    const bool doubles =
+        member && strstr(before, arena_strndup(arena, line, (size_t)(member - line)));
+    text_append(arena, &script->features, "%s\n", line);
+    if (doubles)
+        amber_require(script, chain_end);
 }
 
 void amber_require_module(Script *script, Words words) {

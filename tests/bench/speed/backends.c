@@ -3,6 +3,7 @@
 #include "tests/bench/speed/speed.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 typedef enum {
     JIT,
@@ -105,7 +106,7 @@ static void compare(Table *table, Comparison *comparison, const char *name, doub
         table_cell(table, "-");
         return;
     }
-    table_cell(table, "%.2fx", peer / ours);
+    table_cell(table, "%s", ratio_text(table->arena, peer / ours));
     comparison->ours += log(ours);
     comparison->peer += log(peer);
     if (comparison->count++ == 0 || peer / ours < comparison->worst) {
@@ -121,7 +122,7 @@ static void add_mean(Bench *bench, const char *what, const char *set, const Comp
     const double ours = exp(comparison->ours / comparison->count);
     const double peer = exp(comparison->peer / comparison->count);
     add_ratio(bench, arena_printf(bench->arena, "%s, %s", what, set),
-              duration_text(bench->arena, ours), duration_text(bench->arena, peer), peer / ours,
+              seconds_text(bench->arena, ours), seconds_text(bench->arena, peer), peer / ours,
               goal);
 }
 
@@ -183,9 +184,9 @@ void time_first_results(Bench *bench) {
     targets_close(field.targets, field.count);
 }
 
-static Times time_file(Bench *bench, const Field *field, const char *path) {
+static Times time_file(Bench *bench, const Field *field, const char *path, const char *inputs) {
     Arena *arena = arena_create();
-    const TriageOptions triage = {};
+    const TriageOptions triage = {.inputs = inputs, .quiet = true};
     TimingOptions options = {.rounds = bench->rounds};
     LoadedList loaded = {};
     Times times = {};
@@ -201,7 +202,7 @@ static Times time_file(Bench *bench, const Field *field, const char *path) {
     return times;
 }
 
-static void time_files(Bench *bench, const char *set, const Strings *paths) {
+static void time_files(Bench *bench, const char *set, const Strings *paths, const char *inputs) {
     const Field field = open_field(bench, true);
     Comparison widest = {}, avx2 = {}, reference = {};
     Table table = begin_table(bench, &field, "ns an invocation");
@@ -209,7 +210,7 @@ static void time_files(Bench *bench, const char *set, const Strings *paths) {
     table_cell(&table, "ref/SwiftShader");
     for (uint32_t i = 0; i < paths->count; i++) {
         const char *name = basename(paths->items[i]);
-        const Times times = time_file(bench, &field, paths->items[i]);
+        const Times times = time_file(bench, &field, paths->items[i], inputs);
         add_times(&table, &field, name, &times, 1e9);
         compare(&table, &widest, name, times.of[JIT], best_peer(&times, NEW_LAVAPIPE_512));
         compare(&table, &avx2, name, times.of[JIT_AVX2], best_peer(&times, NEW_LAVAPIPE_256));
@@ -234,7 +235,7 @@ static void time_kernels(Bench *bench, const char *set) {
     for (uint32_t i = 0; i < files.count; i++)
         if (load_wants(files.items[i]))
             LIST_PUSH(bench->arena, &paths, path_join(bench->arena, folder, files.items[i]));
-    time_files(bench, arena_printf(bench->arena, "%s kernels", set), &paths);
+    time_files(bench, arena_printf(bench->arena, "%s kernels", set), &paths, nullptr);
 }
 
 void time_tuned_kernels(Bench *bench) {
@@ -245,6 +246,24 @@ void time_held_out_kernels(Bench *bench) {
     time_kernels(bench, "held-out");
 }
 
+// Every twentieth of Skia's tests, as fragment shaders with the uniforms that they expect.
+void time_suite_shaders(Bench *bench) {
+    Arena *arena = bench->arena;
+    const char *shared = getenv("SHDIFF_SHARED");
+    const char *folder = path_join(arena, shared ? shared : "../shared", "suites/sksl");
+    Bytes list;
+    Error error;
+    if (!file_read(arena, path_join(arena, folder, "green.txt"), &list, &error)) {
+        printf("  skipped: %s\n", error.message);
+        return;
+    }
+    const Strings names = text_split_lines(arena, (const char *)list.data);
+    Strings paths = {};
+    for (uint32_t i = 0; i < names.count; i += 20)
+        LIST_PUSH(arena, &paths, path_join(arena, folder, names.items[i]));
+    time_files(bench, "Skia's shaders", &paths, path_join(arena, folder, "uniforms.json"));
+}
+
 void time_given_shaders(Bench *bench) {
-    time_files(bench, "given shaders", &bench->shaders);
+    time_files(bench, "given shaders", &bench->shaders, nullptr);
 }

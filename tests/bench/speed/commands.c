@@ -1,6 +1,5 @@
 // Whole commands against the tools that people run today. Ratios are of CPU time, children
 // included, which other work on the machine disturbs far less than it does the clock.
-#include "core/process.h"
 #include "tests/bench/speed/speed.h"
 
 #include <jansson.h>
@@ -32,7 +31,7 @@ static double shell_loop_seconds(Bench *bench) {
 static double fuzz_seconds(Bench *bench, const char *target, uint32_t cases, uint32_t round) {
     const Cost cost = spawn(bench,
                             "shdiff fuzz -j 1 --instructions 300 --no-reduce --no-steering --json "
-                            "--seed %u --cases %u --db fuzz.db %s",
+                            "--timeout 100 --seed %u --cases %u --db fuzz.db %s",
                             round * cases, cases, target);
     json_t *summary = json_loads(cost.output, 0, nullptr);
     const double ran = json_number_value(json_object_get(summary, "cases"));
@@ -41,7 +40,7 @@ static double fuzz_seconds(Bench *bench, const char *target, uint32_t cases, uin
            *target ? target : "-b jit", ran,
            json_number_value(json_object_get(summary, "mean_instructions")),
            100 * checked / (checked + json_number_value(json_object_get(summary, "unchecked"))),
-           duration_text(bench->arena, cost.cpu / ran));
+           seconds_text(bench->arena, cost.cpu / ran));
     json_decref(summary);
     if (!(checked > 0))
         complain(bench, "fuzz %s checked nothing", target);
@@ -70,7 +69,7 @@ void time_fuzzing(Bench *bench) {
         add_ratio(bench,
                   arena_printf(bench->arena, "fuzz %s, a case",
                                *loops[i].target ? loops[i].target : "-b jit"),
-                  duration_text(bench->arena, ours[i]), duration_text(bench->arena, peer),
+                  seconds_text(bench->arena, ours[i]), seconds_text(bench->arena, peer),
                   peer / ours[i], loops[i].goal);
 }
 
@@ -84,18 +83,18 @@ void time_whole_process(Bench *bench) {
     }
     printf("  %s", ours.output);
     add_ratio(bench, "shdiff a.spv, whole process",
-              arena_printf(bench->arena, "%s, %.0f MB", duration_text(bench->arena, ours.cpu),
+              arena_printf(bench->arena, "%s, %.0f MB", seconds_text(bench->arena, ours.cpu),
                            ours.megabytes),
-              duration_text(bench->arena, peer.cpu), peer.cpu / ours.cpu, 1.0 / 3);
+              seconds_text(bench->arena, peer.cpu), peer.cpu / ours.cpu, 1.0 / 3);
 }
 
 static void add_folder_ratio(Bench *bench, const char *what, Cost ours, Cost peer) {
-    printf("  %-22s %s of CPU, %s on the clock\n", what, duration_text(bench->arena, ours.cpu),
-           duration_text(bench->arena, ours.wall));
+    printf("  %-22s %s of CPU, %s on the clock\n", what, seconds_text(bench->arena, ours.cpu),
+           seconds_text(bench->arena, ours.wall));
     add_ratio(
         bench,
         arena_printf(bench->arena, "%s, %d files, CPU time over two cores", what, FOLDER_FILES),
-        duration_text(bench->arena, ours.cpu / 2), duration_text(bench->arena, peer.cpu),
+        seconds_text(bench->arena, ours.cpu / 2), seconds_text(bench->arena, peer.cpu),
         2 * peer.cpu / ours.cpu, 1);
 }
 
@@ -112,46 +111,4 @@ void time_folders(Bench *bench) {
     }
     add_folder_ratio(bench, "shdiff old/ new/", spawn(bench, "shdiff old new -j 2"), peer);
     add_folder_ratio(bench, "shdiff gate", spawn(bench, "shdiff gate old --cases 0 -j 2"), peer);
-}
-
-// In each line, @ is the size.
-static const struct {
-    const char *what, *setup, *command;
-    uint32_t small;
-} scalings[] = {
-    {"gen, cases", nullptr, "shdiff gen --seed 0 --count @ --instructions 300 -o gen", 200},
-    {"gen, instructions", nullptr, "shdiff gen --seed 0 --count 200 --instructions @ -o gen", 300},
-    {"fuzz, instructions", nullptr,
-     "shdiff fuzz -j 1 --seed 0 --cases 300 --instructions @ --db scaling.db", 300},
-    {"triage, lanes", "shdiff gen --seed 1 --stage compute --instructions 300 -o lanes",
-     "shdiff lanes/1.spv --groups @", 100},
-    {"sweep, samples", nullptr, "shdiff sweep atanh --type f32 -j 1 --samples @", 500000},
-    {"findings, findings", "synthetic_store @.db @", "shdiff findings --db @.db", 1000},
-    {"merge, findings", nullptr, "shdiff merge @.db -o merged-@.db", 1000},
-    {"report, findings", nullptr, "shdiff report --db @.db -o report-@", 1000},
-};
-
-static Cost spawn_sized(Bench *bench, const char *line, uint32_t size) {
-    return spawn(bench, "%s",
-                 text_replace(bench->arena, line, "@", arena_printf(bench->arena, "%u", size)));
-}
-
-void time_scaling(Bench *bench) {
-    Table table = {.arena = bench->arena, .right_aligned = ~1U};
-    for (size_t i = 0; i < COUNT_OF(scalings); i++) {
-        table_row(&table);
-        table_cell(&table, "%s", scalings[i].what);
-        Cost costs[2];
-        for (uint32_t large = 0; large < 2; large++) {
-            const uint32_t size = scalings[i].small * (large ? 10 : 1);
-            if (scalings[i].setup)
-                spawn_sized(bench, scalings[i].setup, size);
-            costs[large] = spawn_sized(bench, scalings[i].command, size);
-            table_cell(&table, "%u:", size);
-            table_cell(&table, "%s", duration_text(bench->arena, costs[large].cpu));
-            table_cell(&table, "%.0f MB", costs[large].megabytes);
-        }
-        table_cell(&table, "%.1fx the time", costs[1].cpu / costs[0].cpu);
-    }
-    table_print(&table, stdout, 2);
 }

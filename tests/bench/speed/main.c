@@ -16,13 +16,14 @@ static const struct {
     {"first-result", time_first_results, false},
     {"tuned", time_tuned_kernels, false},
     {"held-out", time_held_out_kernels, false},
+    {"suites", time_suite_shaders, false},
     {"fuzz", time_fuzzing, false},
     {"process", time_whole_process, false},
     {"folders", time_folders, true},
     {"scaling", time_scaling, false},
 };
 
-const char *duration_text(Arena *arena, double seconds) {
+const char *seconds_text(Arena *arena, double seconds) {
     static const char *const units[] = {"s", "ms", "us", "ns"};
     size_t unit = 0;
     for (; seconds < 1 && unit + 1 < COUNT_OF(units); unit++)
@@ -30,7 +31,7 @@ const char *duration_text(Arena *arena, double seconds) {
     return arena_printf(arena, seconds < 100 ? "%.3g %s" : "%.0f %s", seconds, units[unit]);
 }
 
-static const char *ratio_text(Arena *arena, double ratio) {
+const char *ratio_text(Arena *arena, double ratio) {
     return ratio < 0.5 ? arena_printf(arena, "1/%.3g", 1 / ratio)
                        : arena_printf(arena, ratio < 100 ? "%.3gx" : "%.0fx", ratio);
 }
