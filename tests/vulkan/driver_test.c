@@ -4,6 +4,8 @@
 #include "harness/check/prepare.h"
 #include "tests/support/support.h"
 
+#include <stdlib.h>
+
 enum { DRAWS = 3 };
 
 static Target *open_driver(const char *backend, const char *setting, bool compile_only) {
@@ -152,4 +154,15 @@ Test(driver, one_that_is_not_there_is_named) {
         cr_expect(error.kind == ERROR_INPUT && strstr(error.message, backends[i][1]), "%s",
                   error.message);
     }
+}
+
+Test(driver, without_a_loader_all_else_works) {
+    test_file("libvulkan.so.1", "");
+    const char *others = getenv("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH",
+           arena_printf(test_arena(), "%s:%s", test_folder(), others ? others : ""), true);
+    const char *path = test_source_path("tests/vulkan/shaders/views.vert");
+    cr_expect_eq(SHDIFF(path).status, 0);
+    const Finished finished = SHDIFF(path, "-b", "vulkan");
+    cr_expect(finished.status == 2 && strstr(finished.err, "no Vulkan loader"), "%s", finished.err);
 }
