@@ -312,6 +312,12 @@ static uint32_t profile_features(const Device *device) {
         {FEATURE_DESCRIPTOR_INDEXING, v12->runtimeDescriptorArray &&
                                           v12->shaderStorageBufferArrayNonUniformIndexing &&
                                           v12->shaderSampledImageArrayNonUniformIndexing},
+        {FEATURE_EXTENDED_IMAGES, core->imageCubeArray && core->shaderImageGatherExtended &&
+                                      core->shaderStorageImageMultisample &&
+                                      core->shaderSampledImageArrayDynamicIndexing},
+        {FEATURE_SAMPLE_SHADING, core->sampleRateShading},
+        {FEATURE_CLIP_DISTANCE, core->shaderClipDistance && core->shaderCullDistance},
+        {FEATURE_DRAW_PARAMETERS, v11->shaderDrawParameters},
         {FEATURE_IMAGES | FEATURE_WORKGROUP_MEMORY, true},
     };
     uint32_t features = 0;
