@@ -1,6 +1,7 @@
 // SPIRV-Tools through its C API. Its diagnostics run over several lines, and become one here.
 #include "core/spirv_tools.h"
 
+#include "core/dead_continues.h"
 #include "core/limits.h"
 #include "core/spirv_newer.h"
 
@@ -164,7 +165,17 @@ static bool validate_known(Words words, Error *error) {
         return true;
     spv_diagnostic diagnostic = nullptr;
     validate(words, true, &diagnostic);
-    return fail_with(error, diagnostic);
+    Error refusal;
+    fail_with(&refusal, diagnostic);
+    if (spirv_tools_is_old() && strstr(refusal.message, "branches to the loop continue target")) {
+        Arena *arena = arena_create();
+        const bool is_excused = validate(without_dead_continues(arena, words), false, nullptr);
+        arena_destroy(arena);
+        if (is_excused)
+            return true;
+    }
+    *error = refusal;
+    return false;
 }
 
 bool spirv_validate(Words words, Error *error) {

@@ -203,3 +203,22 @@ Test(load, a_compiler_that_dies_on_a_file_is_survived) {
     cr_expect_eq(finished.status, 2, "%s", finished.err);
     cr_expect(strstr(finished.err, "deep.comp"), "%s", finished.err);
 }
+
+Test(load, only_a_dead_block_may_continue_a_loop_from_outside) {
+    const char *start =
+        "OpCapability Shader\nOpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint GLCompute %main \"main\"\nOpExecutionMode %main LocalSize 1 1 1\n"
+        "%void = OpTypeVoid\n%bool = OpTypeBool\n%no = OpConstantFalse %bool\n"
+        "%type = OpTypeFunction %void\n%main = OpFunction %void None %type\n"
+        "%entry = OpLabel\nOpBranch %loop\n%loop = OpLabel\n"
+        "OpLoopMerge %end %next None\nOpBranchConditional %no %next %end\n"
+        "%dead = OpLabel\nOpBranch %next\n%next = OpLabel\n"
+        "%either = OpPhi %bool %no %loop %no %dead";
+    const char *end = "\nOpBranch %loop\n%end = OpLabel\n";
+    must_load("a.spvasm",
+              bytes_of(arena_printf(test_arena(), "%s%sOpReturn\nOpFunctionEnd\n", start, end)));
+    must_refuse("a.spvasm",
+                bytes_of(arena_printf(
+                    test_arena(), "%s %%no %%end%sOpBranch %%next\nOpFunctionEnd\n", start, end)),
+                ERROR_INVALID, "invalid SPIR-V");
+}
