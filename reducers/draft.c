@@ -1,6 +1,8 @@
 // Drafts: copying them, and how much is left of one.
 #include "reducers/draft.h"
 
+#include "reducers/flow.h"
+
 #include <assert.h>
 
 bool draft_is_simple(const Draft *draft) {
@@ -140,6 +142,7 @@ static void add_module_cost(const Draft *draft, const Module *module, Cost *cost
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         const Instruction *const instruction = &module->instructions[i];
         const IdInfo *const info = &module->ids[instruction->result];
+        cost->parts[COST_DECLARATIONS] += hint_operand(instruction) != NONE;
         if (i >= module->first_function || instruction->opcode == SpvOpSpecConstantOp)
             cost->parts[COST_CODE] += weight(draft, module, instruction);
         else if (operations[instruction->op].family == FAMILY_TYPE && info->type)

@@ -33,22 +33,52 @@ static uint32_t unusual_width(const Type *type) {
     return is_numeric && scalar_width(type->scalar) != 32 ? scalar_width(type->scalar) : 0;
 }
 
-// Widths count only where the operation looks at the bits.
-static Ingredient ingredient_of(const Module *module, const Instruction *instruction) {
+typedef struct {
+    const char *name;
+    Op first, last;
+} Kin;
+
+// Operations that fail together.
+static const Kin kindred[] = {{"AccessChain", OP_AccessChain, OP_InBoundsAccessChain},
+                              {"derivative", OP_DPdx, OP_FwidthCoarse},
+                              {"integer-min-max", OP_SMin, OP_UClamp}};
+
+// Widths count only where the operation looks at the bits, and could have done so at 32 alone.
+static uint32_t telling_width(const Module *module, const Instruction *instruction) {
     const Family family = operations[instruction->op].family;
-    Ingredient ingredient = {instruction->op, 0};
-    if (instruction->op == OP_InBoundsAccessChain)
-        ingredient.op = OP_AccessChain;
-    if (instruction->op >= OP_DPdx && instruction->op <= OP_FwidthCoarse) // they fail together
-        ingredient.op = OP_DPdx;
-    // A conversion between integers cannot be tried with 32 bits alone.
     if (family < FAMILY_CONVERSION || family > FAMILY_PACK || instruction->op == OP_UConvert ||
         instruction->op == OP_SConvert)
-        return ingredient;
-    ingredient.width = unusual_width(module->ids[instruction->result].type);
-    if (!ingredient.width)
-        ingredient.width = unusual_width(module->ids[instruction->operands[0]].type);
-    return ingredient;
+        return 0;
+    const uint32_t width = unusual_width(module->ids[instruction->result].type);
+    return width ? width : unusual_width(module->ids[instruction->operands[0]].type);
+}
+
+static Ingredient ingredient_of(const Module *module, const Instruction *instruction,
+                                const EssenceOptions *options) {
+    const Op op = instruction->op;
+    for (const Kin *kin = kindred; kin < kindred + COUNT_OF(kindred); kin++)
+        if (op >= kin->first && op <= kin->last &&
+            (kin->first != OP_SMin || options->shares_integer_order))
+            return (Ingredient){kin->first, kin->last, 0};
+    return (Ingredient){op, op, telling_width(module, instruction)};
+}
+
+const char *ingredient_name(Arena *arena, Ingredient ingredient) {
+    for (const Kin *kin = kindred; kin < kindred + COUNT_OF(kindred); kin++)
+        if (ingredient.first == kin->first && ingredient.last == kin->last)
+            return kin->name;
+    const char *const name = operations[ingredient.first].name;
+    return ingredient.width ? arena_printf(arena, "%s.%u", name, ingredient.width) : name;
+}
+
+bool ingredient_parse(Arena *arena, const char *word, Ingredient *ingredient) {
+    const char *const width = strchrnul(word, '.');
+    const Op op = op_from_name(arena_strndup(arena, word, (size_t)(width - word)));
+    *ingredient = (Ingredient){op, op, *width ? (uint32_t)strtoul(width + 1, nullptr, 10) : 0};
+    for (const Kin *kin = kindred; kin < kindred + COUNT_OF(kindred); kin++)
+        if (strcmp(word, kin->name) == 0)
+            *ingredient = (Ingredient){kin->first, kin->last, 0};
+    return ingredient->first != OP_UNKNOWN;
 }
 
 // Any case has these, or they come with another that says more.
@@ -69,6 +99,7 @@ static bool is_commonplace(const Module *module, const Instruction *instruction)
     case OP_InBoundsAccessChain:
         return pointer_root(module, instruction->result)->op == OP_Variable &&
                !is_own_variable(pointer_root(module, instruction->result));
+    case OP_Switch: return instruction_target_count(module, instruction) == 1;
     case OP_Variable: return !is_own_variable(instruction);
     default: {
         const Family family = operations[instruction->op].family;
@@ -80,7 +111,7 @@ static bool is_commonplace(const Module *module, const Instruction *instruction)
 static int by_operation(const void *first, const void *second) {
     const Ingredient *const left = first;
     const Ingredient *const right = second;
-    const int names = strcmp(operations[left->op].name, operations[right->op].name);
+    const int names = strcmp(operations[left->first].name, operations[right->first].name);
     return names ? names : (int)left->width - (int)right->width;
 }
 
@@ -91,38 +122,106 @@ static bool contains(const Ingredients *list, Ingredient ingredient) {
     return false;
 }
 
-static bool has_control_flow(const Module *module) {
-    return module->blocks.count > 1;
+// What a module has that other things are only there to serve.
+typedef struct {
+    bool has_branches, has_loop_or_switch, has_atomic;
+} Outline;
+
+static Outline outline_of(const Module *module) {
+    Outline outline = {.has_branches = module->blocks.count > 1};
+    for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
+        const Instruction *const each = &module->instructions[i];
+        outline.has_loop_or_switch |=
+            each->op == OP_LoopMerge || (each->op == OP_Switch && !is_commonplace(module, each));
+        outline.has_atomic |= operations[each->op].family == FAMILY_ATOMIC;
+    }
+    return outline;
 }
 
-Ingredients essence_of(Arena *arena, const Case *reduced, Op first_wrong) {
-    Ingredients found = {};
-    for (uint32_t s = 0; s < reduced->shaders.count; s++) {
-        const Module *const module = reduced->shaders.items[s].module;
-        const bool *const plumbing = find_plumbing(arena, module);
-        const bool *const counts = find_counters(arena, module);
-        for (uint32_t i = 0; i < module->instruction_count; i++) {
-            const Instruction *const instruction = &module->instructions[i];
-            // A bug in control flow needs something to count and to compute, but any will do.
-            const bool is_filler = has_control_flow(module) && instruction->op != first_wrong &&
-                                   (counts[i] || instruction->op == OP_AccessChain ||
-                                    plainest_operation(module, instruction) == instruction->op);
-            const bool is_plumbing = plumbing[instruction->result] &&
-                                     !(instruction->op == first_wrong && op_is_pure(first_wrong));
-            if (!is_filler && !is_commonplace(module, instruction) && !is_plumbing &&
-                !contains(&found, ingredient_of(module, instruction)))
-                LIST_PUSH(arena, &found, ingredient_of(module, instruction));
-        }
+// A bug in control flow needs something to decide, to compute and to keep, but any will do. An
+// atomic needs a place, and a way to show it.
+static bool is_scaffolding(const Module *module, const Instruction *instruction, Outline outline,
+                           const EssenceOptions *options) {
+    switch (instruction->op) {
+    case OP_SelectionMerge: return outline.has_loop_or_switch;
+    case OP_Phi: return options->promotes_variables;
+    case OP_Variable:
+        return outline.has_atomic || (outline.has_branches && options->promotes_variables);
+    case OP_AccessChain:
+    case OP_InBoundsAccessChain: return outline.has_atomic || outline.has_branches;
+    case OP_ControlBarrier:
+    case OP_MemoryBarrier: return outline.has_atomic;
+    default:
+        return outline.has_branches && plainest_operation(module, instruction) == instruction->op;
     }
+}
+
+static void add_ingredients(Arena *arena, const Module *module, const EssenceOptions *options,
+                            Ingredients *found) {
+    const bool *const plumbing = find_plumbing(arena, module);
+    const bool *const counts = find_counters(arena, module);
+    const Outline outline = outline_of(module);
+    for (uint32_t i = 0; i < module->instruction_count; i++) {
+        const Instruction *const each = &module->instructions[i];
+        const bool is_blamed = each->op == options->first_wrong && op_is_pure(each->op);
+        const bool only_counts =
+            counts[i] && (each->op != options->first_wrong || options->promotes_variables);
+        if (!is_blamed && (is_commonplace(module, each) || plumbing[each->result] || only_counts ||
+                           is_scaffolding(module, each, outline, options)))
+            continue;
+        if (!contains(found, ingredient_of(module, each, options)))
+            LIST_PUSH(arena, found, ingredient_of(module, each, options));
+    }
+}
+
+Ingredients essence_of(Arena *arena, const Case *reduced, const EssenceOptions *options) {
+    Ingredients found = {};
+    for (uint32_t s = 0; s < reduced->shaders.count; s++)
+        add_ingredients(arena, reduced->shaders.items[s].module, options, &found);
     if (found.count > 1)
         qsort(found.items, found.count, sizeof(Ingredient), by_operation);
     return found;
 }
 
+static bool is_in_loop(const Module *module, const FlowBlock *flow, uint32_t block) {
+    do
+        block = flow[block].header;
+    while (block != NONE && !module->blocks.items[block].continue_target);
+    return block != NONE;
+}
+
+// Whether one case of the switch that ends a block goes on into another.
+static bool falls_through(const Module *module, const FlowBlock *flow, uint32_t block) {
+    const Instruction *const choice = flow_terminator(module, block);
+    for (uint32_t t = 0; choice->op == OP_Switch && t < instruction_target_count(module, choice);
+         t++) {
+        const FlowBlock *const target =
+            &flow[flow_index(module, instruction_target(module, choice, t))];
+        if (target->owner == NONE && target->predecessors.count > 1 &&
+            !module_block(module, instruction_target(module, choice, t))->continue_target)
+            return true;
+    }
+    return false;
+}
+
+const char *essence_shapes(Arena *arena, const Case *reduced) {
+    bool nests = false;
+    bool falls = false;
+    for (uint32_t s = 0; s < reduced->shaders.count; s++) {
+        const Module *const module = reduced->shaders.items[s].module;
+        const FlowBlock *const flow = flow_analyse(arena, module);
+        for (uint32_t b = 0; b < module->blocks.count; b++) {
+            nests |= module->blocks.items[b].continue_target && is_in_loop(module, flow, b);
+            falls |= flow[b].reachable && falls_through(module, flow, b);
+        }
+    }
+    return arena_printf(arena, "%s%s", falls ? " fall-through" : "", nests ? " nested-loops" : "");
+}
+
 static bool is_ingredient(const Module *module, const Instruction *instruction,
                           Ingredient ingredient) {
-    const Ingredient own = ingredient_of(module, instruction);
-    return own.op == ingredient.op && (!ingredient.width || own.width == ingredient.width);
+    return instruction->op >= ingredient.first && instruction->op <= ingredient.last &&
+           (!ingredient.width || telling_width(module, instruction) == ingredient.width);
 }
 
 uint32_t essence_count(const Case *test_case, Ingredient ingredient) {
@@ -136,8 +235,8 @@ uint32_t essence_count(const Case *test_case, Ingredient ingredient) {
 }
 
 bool essence_is_removable(Ingredient ingredient) {
-    return operations[ingredient.op].family >= FAMILY_COMPOSITE &&
-           operations[ingredient.op].family <= FAMILY_DERIVATIVE;
+    return operations[ingredient.first].family >= FAMILY_COMPOSITE &&
+           operations[ingredient.first].family <= FAMILY_DERIVATIVE;
 }
 
 static bool replace_by_held(Rewrite *rewrite, const Trace *trace, const Ingredients *ingredients) {

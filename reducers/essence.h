@@ -4,16 +4,31 @@
 #include "core/profile.h"
 #include "core/results.h"
 
+// One operation, or a run of related ones in the table.
 typedef struct {
-    Op op;
+    Op first, last;
     uint32_t width; // the bits of its result or first operand, whichever are not 32; or 0
 } Ingredient;
 
 typedef LIST(Ingredient) Ingredients;
 
-// Sorted, each once, and without the loads, stores and conversions that only carry inputs and
-// outputs. `first_wrong` is the operation that location blames, or OP_UNKNOWN.
-Ingredients essence_of(Arena *arena, const Case *reduced, Op first_wrong);
+typedef struct {
+    Op first_wrong; // the operation that location blames, or OP_UNKNOWN
+    // What the compiler at fault does not tell apart.
+    bool promotes_variables;   // a variable and a phi
+    bool shares_integer_order; // the integer minima, maxima and clamps
+} EssenceOptions;
+
+// Sorted, each once, and without what only carries inputs and outputs, or could have been any other
+// operation.
+Ingredients essence_of(Arena *arena, const Case *reduced, const EssenceOptions *options);
+// Words for the forms of control flow that no operation stands for, each after a space.
+const char *essence_shapes(Arena *arena, const Case *reduced);
+
+// "FAdd", "IMul.64" or "derivative"; and back, where false means that the word is none of these.
+const char *ingredient_name(Arena *arena, Ingredient ingredient);
+bool ingredient_parse(Arena *arena, const char *word, Ingredient *ingredient);
+
 // How many instructions of the case are this ingredient.
 uint32_t essence_count(const Case *test_case, Ingredient ingredient);
 // Whether essence_remove can take it out.

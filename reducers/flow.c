@@ -157,3 +157,10 @@ Id loaded_variable(const Module *module, const Instruction *instruction) {
     const Instruction *const root = pointer_root(module, instruction->operands[0]);
     return is_own_variable(root) || root->op == OP_FunctionParameter ? root->result : 0;
 }
+
+uint32_t hint_operand(const Instruction *instruction) {
+    const Op op = instruction->op;
+    const uint32_t operand = op == OP_LoopMerge ? 2 : op == OP_SelectionMerge;
+    const bool takes_hints = op == OP_LoopMerge || op == OP_SelectionMerge || op == OP_Function;
+    return takes_hints && instruction->operands[operand] != 0 ? operand : NONE;
+}

@@ -44,5 +44,7 @@ bool is_own_variable(const Instruction *root);
 Id written_pointer(const Instruction *instruction);
 // The parameter, or the variable of the shader's own, that an instruction loads from; or 0.
 Id loaded_variable(const Module *module, const Instruction *instruction);
+// The operand that gives a hint such as Unroll or DontInline, or NONE if none is given.
+uint32_t hint_operand(const Instruction *instruction);
 // By instruction: whether a loop's exit depends on it, where that is as little as a counter is.
 const bool *find_counters(Arena *arena, const Module *module);

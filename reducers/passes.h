@@ -61,4 +61,4 @@ extern const Pass pass_plain_scalars_afresh;                                  //
 extern const Pass pass_plain_images;                                          // images.c
 extern const Pass pass_drop_members;                                          // members.c
 extern const Pass pass_drop_unused, pass_drop_annotations;                    // declarations.c
-extern const Pass pass_drop_capabilities;                                     // declarations.c
+extern const Pass pass_drop_hints, pass_drop_capabilities;                    // declarations.c

@@ -287,8 +287,8 @@ static void reduce_spirv(Search *search) {
     make_operations_plain(search);
     run_and_follow_up(search, &pass_plain_scalars_afresh);
     run_passes(search,
-               PASSES(&pass_inputs_to_constants, &pass_drop_members, &pass_plain_images,
-                      &pass_plain_data, &pass_drop_unused),
+               PASSES(&pass_inputs_to_constants, &pass_drop_members, &pass_drop_hints,
+                      &pass_plain_images, &pass_plain_data, &pass_drop_unused),
                NONE);
     run_passes(search, PASSES(&pass_drop_capabilities), NONE);
 }

@@ -17,5 +17,7 @@ typedef struct {
 } Cause;
 
 Cause cause_parse(Arena *arena, const char *signature);
+// Whether it is one of those that CAUSE_FOLDING stands for.
+bool cause_pass_folds(const char *pass);
 // Whether a pass may hold a rule for each operation, so that operations tell its bugs apart.
 bool cause_pass_has_rules(const char *pass);

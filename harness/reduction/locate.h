@@ -13,3 +13,7 @@ Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
                       const Verdict *verdict);
 const char *locate_pass(Arena *arena, const Prepared *prepared, Target *target,
                         const Verdict *verdict);
+
+// Whether some shorter start of a case's passes is a finding already; and if so, the shortest.
+bool locate_earlier_failure(Arena *arena, const Prepared *prepared, Target *target,
+                            Prepared *shorter, Verdict *verdict);

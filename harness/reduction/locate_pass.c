@@ -123,3 +123,19 @@ const char *locate_pass(Arena *arena, const Prepared *prepared, Target *target,
         return bisect_passes(arena, prepared, target, verdict, prepared->test_case.passes);
     return bisect_command(arena, prepared, target, verdict);
 }
+
+bool locate_earlier_failure(Arena *arena, const Prepared *prepared, Target *target,
+                            Prepared *shorter, Verdict *verdict) {
+    Strings flags = {};
+    if (!target->pass_pool || !prepared->test_case.passes ||
+        !process_split(arena, prepared->test_case.passes, &flags, &(Error){}))
+        return false;
+    *shorter = *prepared;
+    for (uint32_t count = 1; count < flags.count; count++) {
+        shorter->test_case.passes = joined(arena, &flags, count);
+        *verdict = check(arena, shorter, target, nullptr);
+        if (verdict_is_finding(verdict->kind))
+            return true;
+    }
+    return false;
+}

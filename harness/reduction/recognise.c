@@ -11,7 +11,7 @@
 // A known bug that a case has everything for.
 typedef struct {
     uint32_t index;
-    Ingredient rarest; // of those that can be taken out; its op is OP_UNKNOWN if none can
+    Ingredient rarest; // of those that can be taken out; `rarity` is NONE if none can
     uint32_t rarity;
 } Suspect;
 
@@ -103,22 +103,26 @@ static bool is_same_pass(const char *known, const char *located) {
     if (!located)
         return false;
     if (strcmp(known, CAUSE_FOLDING) == 0)
-        return strcmp(located, "--ccp") == 0 || strcmp(located, "--simplify-instructions") == 0;
+        return cause_pass_folds(located);
     return strncmp(known, located, strlen(known)) == 0 && strchr("=", located[strlen(known)]);
+}
+
+static bool has_symptom(const char *signature, const char *symptom) {
+    const size_t length = strlen(symptom);
+    return strncmp(signature, symptom, length) == 0 &&
+           strncmp(signature + length, CAUSE_SEPARATOR, strlen(CAUSE_SEPARATOR)) == 0;
 }
 
 uint32_t signature_recognise(Arena *arena, const Strings *known, Target *target, Prepared *prepared,
                              Verdict *verdict) {
     const char *const symptom = cause_symptom(arena, verdict);
-    const size_t length = strlen(symptom);
     const char *pass = nullptr;
     bool pass_located = false;
     Suspects suspects = {};
     for (uint32_t i = 0; i < known->count; i++) {
         if (strcmp(known->items[i], symptom) == 0)
             return i;
-        if (strncmp(known->items[i], symptom, length) != 0 ||
-            strncmp(known->items[i] + length, CAUSE_SEPARATOR, strlen(CAUSE_SEPARATOR)) != 0)
+        if (!has_symptom(known->items[i], symptom))
             continue;
         const Cause cause = cause_parse(arena, known->items[i]);
         Suspect suspect = {.index = i};
@@ -137,6 +141,19 @@ uint32_t signature_recognise(Arena *arena, const Strings *known, Target *target,
             return i;
     }
     return suspects.count ? try_suspects(arena, &suspects, target, prepared, verdict) : NONE;
+}
+
+uint32_t signature_guess(Arena *arena, const Strings *known, const Target *target,
+                         const Case *test_case, const Verdict *verdict) {
+    const char *const symptom = cause_symptom(arena, verdict);
+    for (uint32_t i = 0; i < known->count; i++) {
+        Suspect suspect = {};
+        if (has_symptom(known->items[i], symptom) &&
+            could_be(test_case, cause_parse(arena, known->items[i]), &suspect) &&
+            (suspect.rarity == NONE || !target_takes_edits(target)))
+            return i;
+    }
+    return NONE;
 }
 
 // The first few, and then one in 32, which keeps reduction a small share of a campaign's time.

@@ -124,6 +124,14 @@ static bool fails_as_demanded(const Session *session, const Verdict *verdict, bo
     return attempt_fails_alike(session->scratch, verdict, &wanted);
 }
 
+static bool is_accepted(const Session *session, const Case *candidate, const Verdict *verdict) {
+    const ReductionOptions *const options = session->options;
+    Prepared prepared;
+    return !options->accepts || (attempt_prepare(session->scratch, candidate, session->origin,
+                                                 session->target, &prepared) &&
+                                 options->accepts(options->context, &prepared, verdict));
+}
+
 static uint32_t first_failing(void *context, const Case *candidates, uint32_t count, Demand demand,
                               Symptom *symptom) {
     Session *const session = context;
@@ -142,7 +150,8 @@ static uint32_t first_failing(void *context, const Case *candidates, uint32_t co
         if (!fails_as_demanded(session, &verdict, demand.wrong_value)) {
             report_other(session, &candidates[i], &verdict);
         } else if (first == NONE &&
-                   (!demand.actual || *demand.actual == symptom_of(&verdict).actual)) {
+                   (!demand.actual || *demand.actual == symptom_of(&verdict).actual) &&
+                   is_accepted(session, &candidates[i], &verdict)) {
             first = i;
             *symptom = symptom_of(&verdict);
         }
@@ -269,5 +278,13 @@ Reduction reduce_finding(Arena *arena, const Prepared *prepared, const Verdict *
     arena_destroy(session.scratch);
     result.attempts = session.attempts;
     result.finished = shows && !session.stopped;
-    return result;
+    // A pass that is handed a broken module is not to blame for what it makes of it.
+    Reduction earlier = {};
+    if (!result.finished || options->test || options->accepts ||
+        !locate_earlier_failure(arena, &result.prepared, target, &earlier.prepared,
+                                &earlier.verdict))
+        return result;
+    earlier = reduce_finding(arena, &earlier.prepared, &earlier.verdict, target, options);
+    earlier.attempts += result.attempts;
+    return earlier;
 }

@@ -25,6 +25,8 @@ typedef struct {
     // case that fails in another way, once for each symptom.
     void (*progress)(void *context, const ReductionProgress *progress);
     void (*other_bug)(void *context, const Prepared *prepared, const Verdict *verdict);
+    // Asked of a candidate that still fails; false turns it down. May be null.
+    bool (*accepts)(void *context, const Prepared *prepared, const Verdict *verdict);
     void *context;
 } ReductionOptions;
 

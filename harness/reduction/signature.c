@@ -5,7 +5,6 @@
 #include "harness/reduction/cause.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 enum { MAX_MESSAGE = 160 };
 
@@ -61,6 +60,12 @@ static bool is_type_error(const Verdict *verdict) {
             strstr(message, "must be the same"));
 }
 
+// A NoContraction or a float mode is gone, and nothing is undefined.
+static bool loses_promise(const Verdict *verdict) {
+    return verdict->kind == VERDICT_WEAKENED && verdict->message &&
+           strstr(verdict->message, "depends on is lost");
+}
+
 // Without the folder of each link's program, so that another build of it is the same target.
 static const char *general_target(Arena *arena, const char *target) {
     Text text = {};
@@ -82,7 +87,7 @@ static const char *describe(Arena *arena, const char *kind, const Verdict *verdi
     if (!is_named && verdict->culprit_index > 0)
         text_append(arena, &text, ", link %u", verdict->culprit_index + 1);
     if (verdict->message && (verdict->kind == VERDICT_INVALID || verdict->kind == VERDICT_CRASH ||
-                             verdict->kind == VERDICT_REJECTED))
+                             verdict->kind == VERDICT_REJECTED || loses_promise(verdict)))
         text_append(arena, &text, ": %s",
                     is_type_error(verdict) ? "a value has the wrong type"
                                            : general_message(arena, verdict->message));
@@ -95,11 +100,15 @@ const char *signature_key(Arena *arena, const Verdict *verdict) {
 
 // Whether wrong code gives a wrong value or an undefined one depends on what uses it.
 const char *cause_symptom(Arena *arena, const Verdict *verdict) {
-    const bool is_wrong_code =
-        verdict->kind == VERDICT_MISMATCH || verdict->kind == VERDICT_WEAKENED;
+    const bool is_wrong_code = verdict->kind == VERDICT_MISMATCH ||
+                               (verdict->kind == VERDICT_WEAKENED && !loses_promise(verdict));
     return arena_printf(
         arena, "v%d %s", SIGNATURE_VERSION,
         describe(arena, is_wrong_code ? "wrong code" : verdict_name(verdict->kind), verdict));
+}
+
+bool cause_pass_folds(const char *pass) {
+    return strcmp(pass, "--ccp") == 0 || strcmp(pass, "--simplify-instructions") == 0;
 }
 
 bool cause_pass_has_rules(const char *pass) {
@@ -119,6 +128,12 @@ static bool shapes_structure(Op op) {
            op == OP_TerminateInvocation || op == OP_DemoteToHelperInvocation;
 }
 
+// A label hides the chain, and then the answer is no.
+static bool blames_backend(const Verdict *verdict) {
+    const char *const last = strrchr(verdict->target, '|');
+    return verdict->culprit && strcmp(last ? last + 2 : verdict->target, verdict->culprit) == 0;
+}
+
 const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdict) {
     if (message_names_bug(verdict))
         return cause_symptom(arena, verdict);
@@ -127,23 +142,23 @@ const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdi
     // Constant propagation calls the same rules as simplification; across blocks it is on its own.
     if (strcmp(pass, "--ccp") == 0)
         has_rules = reduced->shaders.items[0].module->blocks.count == 1;
-    if (has_rules && (strcmp(pass, "--ccp") == 0 || strcmp(pass, "--simplify-instructions") == 0))
-        pass = CAUSE_FOLDING;
-    const Ingredients essence = essence_of(
-        arena, reduced, verdict->kind == VERDICT_MISMATCH ? verdict->location.op : OP_UNKNOWN);
+    const bool folds = has_rules && cause_pass_folds(pass);
+    const EssenceOptions options = {
+        .first_wrong = verdict->kind == VERDICT_MISMATCH ? verdict->location.op : OP_UNKNOWN,
+        .promotes_variables = blames_backend(verdict),
+        .shares_integer_order = folds};
+    const Ingredients essence = essence_of(arena, reduced, &options);
     const bool message_is_enough = verdict->kind == VERDICT_INVALID && !is_type_error(verdict);
     Text names = {};
-    for (uint32_t i = 0; !message_is_enough && i < essence.count; i++) {
-        const Ingredient *const each = &essence.items[i];
-        if (!has_rules && !shapes_structure(each->op))
-            continue;
-        text_append(arena, &names, "%s%s", names.count ? " " : "", operations[each->op].name);
-        if (each->width)
-            text_append(arena, &names, ".%u", each->width);
-    }
+    for (uint32_t i = 0; !message_is_enough && i < essence.count; i++)
+        if (has_rules || shapes_structure(essence.items[i].first))
+            text_append(arena, &names, " %s", ingredient_name(arena, essence.items[i]));
+    if (has_rules && !message_is_enough)
+        text_append(arena, &names, "%s", essence_shapes(arena, reduced));
+    pass = folds ? CAUSE_FOLDING : pass;
     return arena_printf(arena, "%s" CAUSE_SEPARATOR "%.*s" CAUSE_SEPARATOR "%s",
                         cause_symptom(arena, verdict), (int)strcspn(pass, "="), pass,
-                        names.count ? names.items : "-");
+                        names.count ? names.items + 1 : "-");
 }
 
 Cause cause_parse(Arena *arena, const char *signature) {
@@ -156,11 +171,10 @@ Cause cause_parse(Arena *arena, const char *signature) {
     const char *const before = strrchr(text, '|');
     cause.pass = before && before[1] == ' ' && strcmp(before + 2, "-") != 0 ? before + 2 : nullptr;
     rest += 2;
-    for (char *width; (width = strsep(&rest, " "));) {
-        const Op op = op_from_name(strsep(&width, "."));
-        if (op != OP_UNKNOWN)
-            LIST_PUSH(arena, &cause.ingredients,
-                      (Ingredient){op, width ? (uint32_t)strtoul(width, nullptr, 10) : 0});
+    for (const char *word; (word = strsep(&rest, " "));) {
+        Ingredient ingredient;
+        if (ingredient_parse(arena, word, &ingredient))
+            LIST_PUSH(arena, &cause.ingredients, ingredient);
     }
     return cause;
 }
@@ -169,15 +183,15 @@ void signature_avoid(const char *signature, OpSet *avoided) {
     Arena *const arena = arena_create();
     const Cause cause = cause_parse(arena, signature);
     // Later rows of the table are the more specialised operations.
-    Op rarest = OP_UNKNOWN;
+    Ingredient rarest = {};
     for (uint32_t i = 0; i < cause.ingredients.count; i++) {
-        const Op op = cause.ingredients.items[i].op;
+        const Op op = cause.ingredients.items[i].first;
         const Family family = operations[op].family;
         if (family >= FAMILY_CONVERSION && family != FAMILY_COMPARISON && op != OP_IAdd &&
-            op != OP_FAdd && op != OP_Bitcast)
-            rarest = MAX(rarest, op);
+            op != OP_FAdd && op != OP_Bitcast && op > rarest.first)
+            rarest = cause.ingredients.items[i];
     }
-    if (rarest != OP_UNKNOWN)
-        op_set_add(avoided, rarest);
+    for (Op op = rarest.first; op != OP_UNKNOWN && op <= rarest.last; op++)
+        op_set_add(avoided, op);
     arena_destroy(arena);
 }

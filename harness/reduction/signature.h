@@ -21,6 +21,12 @@ const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdi
 uint32_t signature_recognise(Arena *arena, const Strings *known, Target *target, Prepared *prepared,
                              Verdict *verdict);
 
+// Some known bugs cannot be taken out of a case: those of control flow, and any in GLSL. This gives
+// the first of them that the case has everything for, or NONE, and runs nothing. It is for a
+// campaign that has no time to reduce every failure that is not recognised.
+uint32_t signature_guess(Arena *arena, const Strings *known, const Target *target,
+                         const Case *test_case, const Verdict *verdict);
+
 // Recognition can take a new bug for a known one that needs the same operations. So a case that
 // makes a finding's count of sightings `seen` is reduced all the same when this says so.
 bool signature_is_due(uint64_t seen);

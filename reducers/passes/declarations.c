@@ -82,6 +82,24 @@ static void find_annotations(Survey *survey) {
             survey_add(survey, i, 0);
 }
 
+static void find_hints(Survey *survey) {
+    for (uint32_t i = survey->module->first_function; i < survey->module->instruction_count; i++)
+        if (hint_operand(&survey->module->instructions[i]) != NONE)
+            survey_add(survey, i, 0);
+}
+
+// A loop's hints may have operands of their own, which go too.
+static void drop_hints(Rewrite *rewrite, const Site *sites, uint32_t count) {
+    for (const Site *site = sites; site < sites + count; site++) {
+        const Instruction *const old = &rewrite->module->instructions[site->at];
+        if (old->op == OP_LoopMerge)
+            editor_replace(rewrite->editor, site->at, OP_LoopMerge,
+                           WORDS(old->operands[0], old->operands[1], SpvLoopControlMaskNone));
+        else
+            rewrite_operand(rewrite, site->at, hint_operand(old), 0);
+    }
+}
+
 static bool is_valid_without(const Survey *survey, uint32_t instruction) {
     Editor *const editor = editor_open(survey->arena, survey->module);
     for (uint32_t i = 0; i < survey->sites.count; i++)
@@ -122,5 +140,6 @@ static void find_capabilities(Survey *survey) {
 
 const Pass pass_drop_unused = {"drop unused declarations", 0, find_unused, remove_instructions};
 const Pass pass_drop_annotations = {"drop decorations", 0, find_annotations, remove_instructions};
+const Pass pass_drop_hints = {"drop hints", 0, find_hints, drop_hints};
 const Pass pass_drop_capabilities = {"drop capabilities", 0, find_capabilities,
                                      remove_instructions};
