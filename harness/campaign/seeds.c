@@ -1,6 +1,9 @@
 // Generates and prepares the case of a seed.
 #include "harness/campaign/seeds.h"
 
+#include "core/spirv_tools.h"
+#include "harness/check/check.h"
+
 #include <inttypes.h>
 
 bool recipe_set_stages(Recipe *recipe, const char *name, Error *error) {
@@ -75,4 +78,12 @@ bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *
         return false;
     out->prepared.test_case.name = recipe->artifacts.items[seed];
     return true;
+}
+
+bool seed_check(Arena *arena, const SeedCase *made, Target *target, Verdict *verdict,
+                Error *error) {
+    *verdict = check(arena, &made->prepared, target, nullptr);
+    return !verdict_is_finding(verdict->kind) ||
+           spirv_validate(made->prepared.test_case.shaders.items[0].words, error) ||
+           error_prefix(error, "shdiff made an invalid module");
 }

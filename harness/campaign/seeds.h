@@ -25,6 +25,9 @@ typedef struct {
 // seed's case for an earlier target. Failure is a fault of shdiff's.
 bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *target,
                SeedCase *out, Error *error);
-// The same for a fuzzer's bytes.
+// Checks what that gave. A module is validated only if it fails, since that is slow; if it is
+// invalid, the fault is shdiff's, and this fails.
+bool seed_check(Arena *arena, const SeedCase *made, Target *target, Verdict *verdict, Error *error);
+// As seed_case, for a fuzzer's bytes.
 bool bytes_case(Arena *arena, Bytes bytes, const Target *target, SeedCase *out, Error *error);
 const char *seed_name(Arena *arena, const Recipe *recipe, uint64_t seed); // "seed 17", or a file

@@ -3,7 +3,6 @@
 
 #include "harness/campaign/steering.h"
 #include "harness/campaign/stored.h"
-#include "harness/check/check.h"
 
 enum {
     BATCH_SECONDS = 1,
@@ -100,15 +99,16 @@ static void check_position(Batch *batch, const Task *task, uint64_t position) {
     bool to_sample = is_sampled(position, seed);
     for (uint32_t i = 0; i < result->targets.count && *batch->assignment->stop != STOP_DEVICE_LOST;
          i++) {
+        Verdict verdict;
         Error error;
-        if (!seed_case(batch->scratch, &recipe, seed, batch->targets[i], &made, &error)) {
+        if (!seed_case(batch->scratch, &recipe, seed, batch->targets[i], &made, &error) ||
+            !seed_check(batch->scratch, &made, batch->targets[i], &verdict, &error)) {
             result->lost++;
             result->why_lost = arena_printf(
                 batch->lasting, "%s: %s", seed_name(batch->scratch, &recipe, seed), error.message);
             break;
         }
         const Case *test_case = &made.prepared.test_case;
-        const Verdict verdict = check(batch->scratch, &made.prepared, batch->targets[i], nullptr);
         count_verdict(batch, position, i, test_case, &verdict);
         if (i == 0)
             result->instructions += test_case->shaders.items[0].module->instruction_count;

@@ -173,9 +173,10 @@ static bool compare_seed(Comparer *comparer, Error *error) {
     for (uint32_t i = 0; i < gate->candidates.count; i++) {
         Target *base = base_of(comparer, i);
         commons[i] = common_target(comparer->targets[i], base);
-        if (!seed_case(arena, &gate->recipe, seed, &commons[i], &made, error))
+        Verdict verdict;
+        if (!seed_case(arena, &gate->recipe, seed, &commons[i], &made, error) ||
+            !seed_check(arena, &made, comparer->targets[i], &verdict, error))
             return error_prefix(error, "%s", name);
-        const Verdict verdict = check(arena, &made.prepared, comparer->targets[i], nullptr);
         const bool ask_base = base && !verdict_is_finding(verdict.kind);
         const Verdict before = ask_base ? check(arena, &made.prepared, base, nullptr) : (Verdict){};
         conclude(comparer, i, name, &verdict, &made.prepared.test_case,

@@ -21,6 +21,12 @@ enum {
     LIBFUZZER_DISCARD = -1, // keeps an input out of the corpus
 };
 
+static const struct {
+    int number;
+    const char *flag; // libFuzzer's name for it
+} crashes[] = {
+    {SIGSEGV, "segv"}, {SIGBUS, "bus"}, {SIGABRT, "abrt"}, {SIGFPE, "fpe"}, {SIGILL, "ill"}};
+
 // libFuzzer's entry points take no context.
 static struct {
     Session session;
@@ -39,22 +45,23 @@ static void recover(int number) {
     raise(number);
 }
 
+// A sanitizer's runtime, which libFuzzer brings along, reports every crash in the same words.
+static void forget_crash_handlers(void) {
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        signal(crashes[i].number, SIG_DFL);
+}
+
 static void catch_crashes(Session *session) {
-    static const struct {
-        int number;
-        const char *flag;
-    } signals[] = {
-        {SIGSEGV, "segv"}, {SIGBUS, "bus"}, {SIGABRT, "abrt"}, {SIGFPE, "fpe"}, {SIGILL, "ill"}};
     stack_t stack;
     if (sigaltstack(nullptr, &stack) == 0 && stack.ss_flags & SS_DISABLE) // a sanitizer has its own
         sigaltstack(&(stack_t){.ss_sp = arena_alloc_raw(session->arena, SIGNAL_STACK_BYTES),
                                .ss_size = SIGNAL_STACK_BYTES},
                     nullptr);
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        sigaction(signals[i].number,
+    for (size_t i = 0; i < COUNT_OF(crashes); i++) {
+        sigaction(crashes[i].number,
                   &(struct sigaction){.sa_handler = recover, .sa_flags = SA_ONSTACK}, nullptr);
         LIST_PUSH(session->arena, &session->all,
-                  arena_printf(session->arena, "-handle_%s=0", signals[i].flag));
+                  arena_printf(session->arena, "-handle_%s=0", crashes[i].flag));
     }
 }
 
@@ -115,6 +122,7 @@ int shdiff_fuzzer_test(const uint8_t *data, size_t size) {
 }
 
 int shdiff_fuzzer_initialize(int *argc, char ***argv) {
+    forget_crash_handlers();
     if (*argc > 1 && strcmp((*argv)[1], "shdiff") == 0)
         exit(shdiff_main(*argc - 1, *argv + 1));
     Session *session = &fuzzer.session;

@@ -1,7 +1,10 @@
 // Runs shdiff against the translator with planted faults, and reads its answers.
 #include "tests/campaign/fixtures.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 void install_script(const char *commands) {
     const char *script = arena_printf(test_arena(), "#!/bin/sh\n%s\n", commands);
@@ -48,6 +51,21 @@ const char *read_test_file(const char *name) {
     cr_assert(file_read(test_arena(), path_join(test_arena(), test_folder(), name), &bytes, &error),
               "%s", error.message);
     return (const char *)bytes.data;
+}
+
+Finished run_in_child(int (*program)(void)) {
+    const char *folder = test_folder();
+    const pid_t child = fork();
+    if (child == 0) {
+        if (chdir(folder) != 0 || !freopen("out", "w", stdout) || !freopen("err", "w", stderr))
+            abort();
+        const int code = program();
+        fflush(nullptr);
+        _exit(code);
+    }
+    int status = 0;
+    cr_assert(waitpid(child, &status, 0) == child && WIFEXITED(status));
+    return (Finished){WEXITSTATUS(status), read_test_file("out"), read_test_file("err")};
 }
 
 void log_a_finding(void) {

@@ -21,6 +21,8 @@ int64_t number_at(const json_t *object, const char *key);
 const char *text_at(const json_t *object, const char *key);
 void expect_status(Finished finished, int status);
 const char *read_test_file(const char *name);
+// As test_run, for a function that stands for a program's main.
+Finished run_in_child(int (*program)(void));
 
 // Tests that need a failure but not its search find this one within a few small cases.
 #define FREQUENT_FAULT "clamp-to-constants"
