@@ -119,7 +119,7 @@ static bool translate_shader(Checker *checker, Shader *shader, bool *changed) {
 
 static bool hear(Checker *checker, const Memory *actual, const Prediction *translation) {
     const Hearing hearing = {&checker->current, actual, checker->target->spec.tolerance,
-                             translation};
+                             translation, !target_takes_edits(checker->target)};
     const Judgement judgement = judge(checker->arena, &hearing);
     Verdict *const verdict = &checker->verdict;
     const uint64_t unconfirmed_before = verdict->tally.unconfirmed;
@@ -289,7 +289,7 @@ static void confirm(Arena *arena, const Prepared *prepared, Checker *checker) {
     Prepared precise;
     Error error;
     if (!target_takes_edits(checker->target) ||
-        !case_with_no_contraction(arena, &prepared->test_case, &decorated) ||
+        !case_redecorated(arena, &prepared->test_case, DECORATE_ALL, &decorated) ||
         !prepare_frozen(arena, &decorated, &options, &precise, &error))
         return;
     const Checker second = check_once(arena, &precise, checker->target);

@@ -2,14 +2,14 @@
 
 #include "core/editor.h"
 
-typedef bool Rewrite(Editor *editor, const Shader *shader);
-
-static bool can_be_rearranged(const Instruction *instruction) {
-    const Family family = operations[instruction->op].family;
-    return family >= FAMILY_FLOAT && family <= FAMILY_MATRIX;
+static bool is_affected(const Instruction *instruction, Redecoration how) {
+    const Operation *const operation = &operations[instruction->op];
+    if (how == DECORATE_ALL)
+        return operation->family >= FAMILY_FLOAT && operation->family <= FAMILY_MATRIX;
+    return operation->family == FAMILY_FLOAT && !operation->extended;
 }
 
-static bool add_decorations(Editor *editor, const Shader *shader) {
+static bool add_decorations(Editor *editor, const Shader *shader, Redecoration how) {
     const Module *const module = shader->module;
     const uint32_t *const defaults = shader->entry_point->fast_math;
     if (defaults[0] != NONE || defaults[1] != NONE || defaults[2] != NONE)
@@ -17,7 +17,7 @@ static bool add_decorations(Editor *editor, const Shader *shader) {
     bool changed = false;
     for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
         const Instruction *const instruction = &module->instructions[i];
-        if (can_be_rearranged(instruction) &&
+        if (is_affected(instruction, how) &&
             !(module->ids[instruction->result].flags & (ID_NO_CONTRACTION | ID_FAST_MATH_MODE))) {
             editor_decorate(editor, instruction->result, SpvDecorationNoContraction, NO_WORDS);
             changed = true;
@@ -26,16 +26,14 @@ static bool add_decorations(Editor *editor, const Shader *shader) {
     return changed;
 }
 
-static bool remove_decorations(Editor *editor, const Shader *shader) {
-    const Module *const module = shader->module;
+static bool remove_decorations(Editor *editor, const Module *module) {
     bool changed = false;
     for (uint32_t i = 0; i < module->first_function; i++) {
         const Instruction *const decoration = &module->instructions[i];
         if (decoration->op != OP_Decorate || decoration->operands[1] != SpvDecorationNoContraction)
             continue;
         const Instruction *const target = module->ids[decoration->operands[0]].definition;
-        if (target && operations[target->op].family == FAMILY_FLOAT &&
-            !operations[target->op].extended) {
+        if (target && is_affected(target, UNDECORATE_OPERATORS)) {
             editor_remove(editor, i);
             changed = true;
         }
@@ -43,12 +41,14 @@ static bool remove_decorations(Editor *editor, const Shader *shader) {
     return changed;
 }
 
-static bool rewrite_shaders(Arena *arena, const Case *original, Rewrite *rewrite, Case *out) {
+bool case_redecorated(Arena *arena, const Case *original, Redecoration how, Case *out) {
     bool changed = false;
     *out = *original;
     for (uint32_t i = 0; i < original->shaders.count; i++) {
-        Editor *const editor = editor_open(arena, original->shaders.items[i].module);
-        if (!rewrite(editor, &original->shaders.items[i]))
+        const Shader *const shader = &original->shaders.items[i];
+        Editor *const editor = editor_open(arena, shader->module);
+        if (!(how == UNDECORATE_OPERATORS ? remove_decorations(editor, shader->module)
+                                          : add_decorations(editor, shader, how)))
             continue;
         const Case before = *out;
         Error error;
@@ -57,12 +57,4 @@ static bool rewrite_shaders(Arena *arena, const Case *original, Rewrite *rewrite
         changed = true;
     }
     return changed;
-}
-
-bool case_with_no_contraction(Arena *arena, const Case *original, Case *out) {
-    return rewrite_shaders(arena, original, add_decorations, out);
-}
-
-bool case_without_no_contraction(Arena *arena, const Case *original, Case *out) {
-    return rewrite_shaders(arena, original, remove_decorations, out);
 }

@@ -3,7 +3,8 @@
 
 #include "core/case.h"
 
-// Each is false if there is nothing to change, or the module's own float controls forbid it.
-bool case_with_no_contraction(Arena *arena, const Case *original, Case *out);
-// Only from the arithmetic operators, which are what every source language can mark as precise.
-bool case_without_no_contraction(Arena *arena, const Case *original, Case *out);
+// The operators, such as OpFAdd, are what every source language can mark as precise.
+typedef enum { DECORATE_ALL, DECORATE_OPERATORS, UNDECORATE_OPERATORS } Redecoration;
+
+// False if there is nothing to change, or the module's own float controls forbid it.
+bool case_redecorated(Arena *arena, const Case *original, Redecoration how, Case *out);

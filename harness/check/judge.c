@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+constexpr double FOLDING_MARGIN = 16; // times the widths of two sets
+
 typedef struct {
     Arena *arena;
     const Hearing *hearing;
@@ -109,6 +111,37 @@ static void count(Tally *tally, const Allowed *allowed, bool checked) {
     tally->unchecked_floats += !checked && is_float;
 }
 
+// The interval that holds a bounded set, or false if it has outliers or wraps.
+static bool hull_of(const Allowed *allowed, double *low, double *high) {
+    const Scalar scalar = (Scalar)allowed->scalar;
+    *low = *high = scalar_to_double(scalar, allowed->nominal);
+    if (allowed->kind == ALLOWED_RANGE) {
+        *low = scalar_is_float(scalar) ? allowed->low.real
+                                       : scalar_to_double(scalar, allowed->low.integer);
+        *high = scalar_is_float(scalar) ? allowed->high.real
+                                        : scalar_to_double(scalar, allowed->high.integer);
+    }
+    return allowed->kind <= ALLOWED_RANGE && !(allowed->flags & (ALLOW_NAN | ALLOW_ZERO)) &&
+           *low <= *high;
+}
+
+// A set holds the value that exact arithmetic gives, and no identity changes that value. So if the
+// translation's own set lies clear of the original's, it is no rearrangement. The margin is for
+// constants that were rounded when folded.
+static bool sets_are_apart(const Hearing *hearing, uint32_t resource, const Cell *before) {
+    if (!hearing->cannot_retry || !hearing->translation)
+        return false;
+    const Cell *const after = cells_find(&hearing->translation->cells[resource], before->offset);
+    double low[2];
+    double high[2];
+    if (!after || after->allowed.scalar != before->allowed.scalar ||
+        !hull_of(&before->allowed, &low[0], &high[0]) ||
+        !hull_of(&after->allowed, &low[1], &high[1]))
+        return false;
+    return fmax(low[0] - high[1], low[1] - high[0]) >
+           FOLDING_MARGIN * (high[0] - low[0] + high[1] - low[1]);
+}
+
 static void judge_cell(Judge *judge, uint32_t resource, const Cell *cell) {
     const Hearing *const hearing = judge->hearing;
     Tally *const tally = &judge->judgement.tally;
@@ -128,7 +161,8 @@ static void judge_cell(Judge *judge, uint32_t resource, const Cell *cell) {
         cell = &strict;
     }
     const bool holds = actual == cell->allowed.nominal || allowed_contains(&cell->allowed, actual);
-    const bool unconfirmed = !holds && cell->allowed.flags & ALLOW_REARRANGED;
+    const bool unconfirmed = !holds && cell->allowed.flags & ALLOW_REARRANGED &&
+                             !sets_are_apart(hearing, resource, cell);
     count(tally, &cell->allowed, allowed_is_checked(&cell->allowed) && !unconfirmed);
     if (unconfirmed) {
         tally->unconfirmed++;

@@ -19,6 +19,7 @@ typedef struct {
     Tolerance tolerance;
     // If `actual` is the reference's run of a translation: its lanes with faults are not compared.
     const Prediction *translation;
+    bool cannot_retry; // with NoContraction added, so the translation's own sets must confirm
 } Hearing;
 
 Judgement judge(Arena *arena, const Hearing *hearing);

@@ -154,7 +154,11 @@ void target_draw_passes(Arena *arena, const Target *target, Case *test_case) {
     test_case->passes = pass_pool_draw(arena, target->pass_pool, &random);
 }
 
+bool target_keeps_passes(const Target *target, const Case *test_case) {
+    return test_case->passes && !target->spec.passes && !target->spec.skip_passes;
+}
+
 void target_settle_passes(Arena *arena, const Target *target, Case *test_case) {
-    if (!test_case->passes || target->spec.passes || target->spec.skip_passes)
+    if (!target_keeps_passes(target, test_case))
         target_draw_passes(arena, target, test_case);
 }

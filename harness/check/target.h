@@ -55,3 +55,4 @@ bool target_validate(Arena *arena, const Target *target, Words words, Error *err
 void target_draw_passes(Arena *arena, const Target *target, Case *test_case);
 // The same, but a reproducer keeps its own passes unless the user has named some.
 void target_settle_passes(Arena *arena, const Target *target, Case *test_case);
+bool target_keeps_passes(const Target *target, const Case *test_case);

@@ -9,7 +9,7 @@ typedef struct {
     const Prepared *original, *translation;
     const PrepareOptions *options;
     bool lost_float_mode;
-    const Prediction *undecorated; // of the original without NoContraction; made when first needed
+    const Prediction *undecorated, *redecorated; // original and translation; made when needed
     Weakening firm, doubtful;
 } Comparison;
 
@@ -36,19 +36,35 @@ static bool is_wider(const Allowed *after, const Allowed *before) {
     return after->kind > before->kind || (after->flags & extras & ~before->flags);
 }
 
-static bool depends_on_no_contraction(Comparison *comparison, uint32_t resource, uint32_t offset) {
-    if (!comparison->undecorated) {
-        Prepared *const prepared = NEW(comparison->arena, Prepared);
-        Case stripped;
-        Error error;
-        const bool ran =
-            case_without_no_contraction(comparison->arena, &comparison->original->test_case,
-                                        &stripped) &&
-            prepare_frozen(comparison->arena, &stripped, comparison->options, prepared, &error);
-        comparison->undecorated = ran ? &prepared->prediction : &comparison->original->prediction;
-    }
-    const Cell *const cell = cells_find(&comparison->undecorated->cells[resource], offset);
-    return cell && cell->allowed.flags & ALLOW_REARRANGED;
+static const Prediction *predict_redecorated(const Comparison *comparison, const Prepared *prepared,
+                                             Redecoration how) {
+    Prepared *const changed = NEW(comparison->arena, Prepared);
+    Case test_case;
+    Error error;
+    const bool ran =
+        case_redecorated(comparison->arena, &prepared->test_case, how, &test_case) &&
+        prepare_frozen(comparison->arena, &test_case, comparison->options, changed, &error);
+    return ran ? &changed->prediction : &prepared->prediction;
+}
+
+// The result must need the decoration in the original, and putting it back on the translation's
+// operators must narrow the result again. Operations that a translator merely adds do neither.
+static bool lost_no_contraction(Comparison *comparison, uint32_t resource, const Cell *after) {
+    if (!comparison->undecorated)
+        comparison->undecorated =
+            predict_redecorated(comparison, comparison->original, UNDECORATE_OPERATORS);
+    const Cell *const without =
+        cells_find(&comparison->undecorated->cells[resource], after->offset);
+    if (!without || !(without->allowed.flags & ALLOW_REARRANGED))
+        return false;
+    if (!comparison->redecorated)
+        comparison->redecorated =
+            predict_redecorated(comparison, comparison->translation, DECORATE_OPERATORS);
+    const Cell *const with = cells_find(&comparison->redecorated->cells[resource], after->offset);
+    return with && !(with->allowed.flags & ALLOW_REARRANGED) &&
+           (with->allowed.kind != after->allowed.kind ||
+            with->allowed.low.integer != after->allowed.low.integer ||
+            with->allowed.high.integer != after->allowed.high.integer);
 }
 
 // null if the translation's cell promises as much as the original's.
@@ -64,7 +80,7 @@ static const char *what_was_lost(Comparison *comparison, uint32_t resource, cons
     if (comparison->lost_float_mode && is_wider(&after->allowed, &before->allowed))
         return "a float mode that a result depends on is lost";
     if (after->allowed.flags & ~before->allowed.flags & ALLOW_REARRANGED &&
-        depends_on_no_contraction(comparison, resource, before->offset))
+        lost_no_contraction(comparison, resource, after))
         return "a NoContraction that a result depends on is lost";
     return nullptr;
 }

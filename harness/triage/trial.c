@@ -6,6 +6,7 @@
 
 // A value in a loop is seen the first few times and the last.
 enum { PROBED_OCCURRENCES = 4 };
+enum { PASS_LISTS = 8 }; // the fewest that a file is put through
 
 typedef struct {
     Prepared prepared;
@@ -87,10 +88,26 @@ static bool outranks(VerdictKind kind, VerdictKind other) {
     return verdict_is_finding(kind) || (kind == VERDICT_AGREE && other != VERDICT_AGREE);
 }
 
-static void take_draw(Trial *trial, const Prepared *draw) {
-    Run run = {.prepared = *draw};
+static bool draws_passes(const Target *target, const Case *test_case) {
+    return target->pass_pool && !target_keeps_passes(target, test_case);
+}
 
-    target_settle_passes(trial->arena, trial->target, &run.prepared.test_case);
+// What people run comes first, and then other lists.
+static void choose_passes(const Trial *trial, uint32_t round, Case *test_case) {
+    static const char *const usual[] = {"-O", "-Os"};
+    const TargetSpec *const spec = &trial->target->spec;
+    if (!draws_passes(trial->target, test_case))
+        return;
+    test_case->seed += round;
+    if (round < COUNT_OF(usual) && !spec->passes && !spec->skip_passes)
+        test_case->passes = usual[round];
+    else
+        target_draw_passes(trial->arena, trial->target, test_case);
+}
+
+static void take_draw(Trial *trial, const Prepared *draw, uint32_t round) {
+    Run run = {.prepared = *draw};
+    choose_passes(trial, round, &run.prepared.test_case);
     run.verdict = check(trial->arena, &run.prepared, trial->target, &run.evidence);
     notice_change(trial, &run);
     // The probed run writes all that the other does, so it is the one to count.
@@ -134,12 +151,14 @@ TriageResult trial(Arena *arena, const PreparedList *draws, Target *target,
                    const TriageOptions *options) {
     Trial state = {.arena = arena, .target = target, .options = options};
     Verdict *const verdict = &state.result.verdict;
+    const uint32_t rounds =
+        MAX(draws->count, draws_passes(target, &draws->items[0].test_case) ? PASS_LISTS : 1U);
     uint32_t taken = 0;
     do
-        take_draw(&state, &draws->items[taken++]);
-    while (taken < draws->count && !verdict_is_finding(verdict->kind) &&
+        take_draw(&state, &draws->items[taken % draws->count], taken);
+    while (++taken < rounds && !verdict_is_finding(verdict->kind) &&
            verdict->kind != VERDICT_UNSUPPORTED && !verdict->compile_only);
-    count_blocks(&state, draws->items, taken, verdict);
+    count_blocks(&state, draws->items, MIN(taken, draws->count), verdict);
     verdict->unchecked = state.totals.unchecked;
     verdict->differences = state.totals.differences;
     verdict->unconfirmed = state.totals.unconfirmed;

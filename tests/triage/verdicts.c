@@ -116,6 +116,24 @@ Test(verdicts, what_only_undecorated_arithmetic_shows_is_unconfirmed) {
     cr_expect_gt(number_at(result, "unconfirmed"), 0);
 }
 
+Test(verdicts, a_second_module_is_confirmed_by_its_own_sets) {
+    const char *const first = edited_file("a.spvasm", "f[lane] = exp(x * y) * y + x;", "");
+    TRIAGE(1, "mismatch", first, edited_file("wrong.spvasm", "f[lane] = exp(x * y) * y - x;", ""),
+           "--inputs", float_inputs());
+    json_t *const result = TRIAGE(
+        0, "agree", first,
+        edited_file("identity.spvasm", "f[lane] = ((exp(x * y) * y + 1e6 * x) + x) - 1e6 * x;", ""),
+        "--inputs", float_inputs());
+    cr_expect_gt(number_at(result, "unconfirmed"), 0);
+}
+
+Test(verdicts, added_operations_lose_no_decoration) {
+    TRIAGE(0, "agree", edited_file("a.spvasm", "precise float r = x * y + x; f[lane] = r;", ""),
+           edited_file("b.spvasm",
+                       "precise float r = x * y + x; f[lane] = abs(r) < 1e-38 ? 0.0 : r;", ""),
+           "--inputs", float_inputs());
+}
+
 Test(verdicts, tolerances) {
     const char *const first = edited_file("a.spvasm", "f[lane] = x / 3.0;", "");
     const char *const second = edited_file("b.spvasm", "f[lane] = x * 0.33333334;", "");
