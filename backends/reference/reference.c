@@ -44,9 +44,7 @@ static void run_steps(Machine *machine, const Program **programs) {
         }
         const Shader *const shader = &test_case->shaders.items[step->shader];
         if (!programs[step->shader])
-            programs[step->shader] =
-                program_decode(&machine->pool, shader->module, shader->entry_point,
-                               machine->options->ignore_relaxed);
+            programs[step->shader] = program_decode(&machine->pool, shader, machine->options);
         machine->program = programs[step->shader];
         if (step->outputs != NONE)
             storage_forget(&machine->storages[step->outputs]);

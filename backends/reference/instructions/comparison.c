@@ -41,9 +41,9 @@ VECTORISED static Lanes compare_lanes(const Column *first, const Column *second,
         const uint64_t possible = possible_relations(a.low, a.high, b.low, b.high);
         const uint64_t nominal = possible_relations(a.value, a.value, b.value, b.value);
         results->bits[lane] = (nominal & holds) != 0 ? UINT64_C(1) : 0;
-        doubtful |= lanes_if((((possible & holds) != 0) & ((possible & ~holds) != 0)) |
-                                 !cause_is_bounded(MAX(a.cause, b.cause)),
-                             lane);
+        doubtful |= lanes_if_each((((possible & holds) != 0) & ((possible & ~holds) != 0)) |
+                                      !cause_is_bounded(MAX(a.cause, b.cause)),
+                                  lane);
     }
     return doubtful;
 }

@@ -84,9 +84,9 @@ VECTORISED static Lanes truncate_lanes(const Column *reals, Window window, uint6
     FOR_EXTENT (lane, extent) {
         const Real x = real_load(reals, bounds, lane);
         integers->bits[lane] = (bits_of(trunc(x.value) + 0x1.8p52) - bits_of(0x1.8p52)) & mask;
-        others |= lanes_if(!((x.low > below) & (x.high < above) & (trunc(x.low) == trunc(x.high)) &
-                             cause_is_bounded(x.cause)),
-                           lane);
+        others |= lanes_if_each(!((x.low > below) & (x.high < above) &
+                                  (trunc(x.low) == trunc(x.high)) & cause_is_bounded(x.cause)),
+                                lane);
     }
     return others;
 }

@@ -83,14 +83,9 @@ static RealKernel *const unary_kernels[OP_COUNT] = {
     [OP_FAbs] = magnitude_kernel, [OP_Fract] = fraction_kernel,
 };
 
-// Doubles are promised only single precision, so that is all a whole part need be taken from.
-static Column *narrowed(Floats f, Column *x) {
-    return x->scalar == SCALAR_F64 ? reals_round(f, reals_vet(f, x)) : x;
-}
-
 Column *reals_unary(Floats f, Op op, Column *x) {
     if (op != OP_FAbs && op != OP_FSign)
-        x = narrowed(f, x);
+        x = reals_narrowed(f, x);
     return reals_apply(f, unary_kernels[op], op == OP_Fract ? RESULT_ROUNDED : RESULT_BOUNDED, x,
                        nullptr, nullptr);
 }
@@ -324,8 +319,8 @@ void interpret_float_parts(Wave *wave, const Action *action) {
             split_exponent(f, x, &first[i], &second[i]);
             continue;
         }
-        first[i] = reals_apply(f, signed_fraction_kernel, RESULT_ROUNDED, narrowed(f, x), nullptr,
-                               nullptr);
+        first[i] = reals_apply(f, signed_fraction_kernel, RESULT_ROUNDED, reals_narrowed(f, x),
+                               nullptr, nullptr);
         second[i] = reals_unary(f, OP_Trunc, x);
     }
     if (stores) {

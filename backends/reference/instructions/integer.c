@@ -3,20 +3,22 @@
 
 // The expressions see the operands a to d, the signed readings sa to sc, and the width.
 #define TRAPPING_KERNEL(name, expression, trap)                                                    \
-    VECTORISED static Lanes name(const IntegerJob *given) {                                        \
-        const IntegerJob job = *given;                                                             \
-        const uint64_t width = job.width;                                                          \
+    VECTORISED static Lanes name(const IntegerJob *job) {                                          \
+        const uint64_t *const first = job->operands[0], *const second = job->operands[1],          \
+                              *const third = job->operands[2], *const fourth = job->operands[3];   \
+        uint64_t *const results = job->results, *const traps = job->traps;                         \
+        const uint64_t width = job->width, mask = job->mask;                                       \
         Lanes trapped = 0;                                                                         \
-        FOR_EXTENT (lane, job.extent) {                                                            \
-            [[maybe_unused]] const uint64_t a = job.operands[0][lane], b = job.operands[1][lane],  \
-                                            c = job.operands[2][lane], d = job.operands[3][lane];  \
+        FOR_EXTENT (lane, job->extent) {                                                           \
+            [[maybe_unused]] const uint64_t a = first[lane], b = second[lane], c = third[lane],    \
+                                            d = fourth[lane];                                      \
             [[maybe_unused]] const int64_t sa = as_signed(a, width), sb = as_signed(b, width),     \
                                            sc = as_signed(c, width);                               \
             const uint64_t reason = (trap);                                                        \
-            job.results[lane] = (uint64_t)(expression) & job.mask;                                 \
+            results[lane] = (uint64_t)(expression) & mask;                                         \
             if (!__builtin_constant_p(reason))                                                     \
-                job.traps[lane] = reason;                                                          \
-            trapped |= lanes_if(reason != REASON_NONE, lane);                                      \
+                traps[lane] = reason;                                                              \
+            trapped |= lanes_if_each(reason != REASON_NONE, lane);                                 \
         }                                                                                          \
         return trapped;                                                                            \
     }
@@ -282,7 +284,7 @@ uint64_t integer_evaluate(Op op, Scalar scalar, uint64_t a, uint64_t b) {
 VECTORISED static Lanes beyond_16_bits(const Plane *plane, uint64_t bias, uint32_t extent) {
     Lanes beyond = 0;
     FOR_EXTENT (lane, extent)
-        beyond |= lanes_if(((plane->bits[lane] + bias) & 0xffff0000U) != 0, lane);
+        beyond |= lanes_if_each(((plane->bits[lane] + bias) & 0xffff0000U) != 0, lane);
     return beyond;
 }
 
@@ -326,36 +328,35 @@ static Column *apply_relaxed(Wave *wave, const IntegerOperation *operation, Colu
     return result;
 }
 
-static Column *apply_to_component(Wave *wave, const Action *action, Op op, Scalar result,
-                                  uint32_t component) {
+// Gives each component of the instruction's operands, or `op` of them, in `results`.
+static void apply_to_components(Wave *wave, const Action *action, Op op, const Type *type,
+                                Column **results) {
     const uint32_t flags = wave->program->module->ids[action->instruction->result].flags;
     IntegerOperation operation = {
-        &rules[op], op, result, {}, flags & (ID_NO_SIGNED_WRAP | ID_NO_UNSIGNED_WRAP)};
-    Column *operands[INTEGER_MAX_OPERANDS];
-    for (uint32_t i = 0; i < operation.rule->arity; i++) {
-        operands[i] = wave_component(wave, i, component);
+        &rules[op], op, type->scalar, {}, flags & (ID_NO_SIGNED_WRAP | ID_NO_UNSIGNED_WRAP)};
+    const uint32_t arity = operation.rule->arity;
+    for (uint32_t i = 0; i < arity; i++)
         operation.scalars[i] = wave_operand_type(wave, i)->scalar;
+    for (uint32_t component = 0; component < type->leaf_count; component++) {
+        Column *operands[INTEGER_MAX_OPERANDS];
+        for (uint32_t i = 0; i < arity; i++)
+            operands[i] = wave_component(wave, i, component);
+        results[component] = action->relaxed ? apply_relaxed(wave, &operation, operands)
+                                             : apply(wave, &operation, operands);
     }
-    return action->relaxed ? apply_relaxed(wave, &operation, operands)
-                           : apply(wave, &operation, operands);
 }
 
 void interpret_integer(Wave *wave, const Action *action) {
-    const Type *const type = wave_result_type(wave);
-    for (uint32_t i = 0; i < type->leaf_count; i++)
-        wave->machine->results[i] =
-            apply_to_component(wave, action, action->instruction->op, type->scalar, i);
+    apply_to_components(wave, action, action->instruction->op, wave_result_type(wave),
+                        wave->machine->results);
 }
 
 void interpret_integer_pair(Wave *wave, const Action *action) {
     const Op op = action->instruction->op;
     const Op low = op == OP_IAddCarry ? OP_IAdd : op == OP_ISubBorrow ? OP_ISub : OP_IMul;
     const Type *const type = wave_operand_type(wave, 0);
-    for (uint32_t i = 0; i < type->leaf_count; i++) {
-        wave->machine->results[i] = apply_to_component(wave, action, low, type->scalar, i);
-        wave->machine->results[type->leaf_count + i] =
-            apply_to_component(wave, action, op, type->scalar, i);
-    }
+    apply_to_components(wave, action, low, type, wave->machine->results);
+    apply_to_components(wave, action, op, type, wave->machine->results + type->leaf_count);
 }
 
 void interpret_any_all(Wave *wave, const Action *action) {

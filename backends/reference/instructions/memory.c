@@ -50,7 +50,7 @@ static Lanes private_lanes(Wave *wave, const Column *pointers) {
     return lanes;
 }
 
-static void copy_lane(Pool *pool, Column *target, Column *source, uint64_t lane) {
+INLINE void copy_lane(Pool *pool, Column *target, Column *source, uint64_t lane) {
     if (lanes_have(source->inexact | target->inexact, lane) || target->vetted || target->view ||
         target->uniform)
         column_overlay(pool, target, source, lanes_only(lane));

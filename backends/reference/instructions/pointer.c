@@ -21,7 +21,7 @@ VECTORISED static Lanes add_indices(const Plane *bases, const Plane *indices, In
     FOR_EXTENT (lane, extent) {
         const int64_t index = (int64_t)(indices->bits[lane] << unused) >> unused;
         pointers->bits[lane] = bases->bits[lane] + (uint64_t)index * indexing.stride;
-        outside |= lanes_if((index < indexing.least) | (index > indexing.most), lane);
+        outside |= lanes_if_each((index < indexing.least) | (index > indexing.most), lane);
     }
     return outside;
 }

@@ -20,7 +20,7 @@ static Lanes uncertain_lanes(const Wave *wave, Op op) {
     if (op == OP_GroupNonUniformBallotBitExtract || op == OP_GroupNonUniformBallotFindLSB ||
         op == OP_GroupNonUniformBallotFindMSB)
         return 0; // these look at their operand alone
-    Lanes lanes = stage == STAGE_COMPUTE ? 0 : ALL_LANES;
+    Lanes lanes = wave->machine->knows_subgroups ? 0 : ALL_LANES;
     FOR_LANES (lane, (wave->scattered & wave->active) | wave->forked)
         lanes |= subgroup_of(wave, lane);
     return lanes;

@@ -1,11 +1,6 @@
 // Runs one action, and does what is the same for all: relaxing, tracing and keeping its result.
 #include "backends/reference/instructions/instructions.h"
 
-void wave_begin_instruction(Wave *wave, const Instruction *instruction) {
-    wave->instruction = instruction;
-    wave->pool->here = cause_at(module_index_of(wave->program->module, instruction));
-}
-
 static Column *relax_leaf(Wave *wave, Scalar scalar, Column *column) {
     if (scalar == SCALAR_I32 || scalar == SCALAR_U32)
         return integers_relaxed(wave->pool, column, scalar == SCALAR_I32);
@@ -50,37 +45,40 @@ static void mark_own_bounds(const Wave *wave, uint32_t count) {
 }
 
 static void keep_result(Wave *wave, const Action *action) {
-    const ValueInfo *const value = &wave->program->values[action->instruction->result];
+    Pool *const pool = wave->pool;
+    const uint32_t count = action->result->count;
     Column **const results = wave->machine->results;
-    Column **const slots = &wave->slots[value->slot];
-    const Family family = operations[action->instruction->op].family;
-    if ((family >= FAMILY_FLOAT && family <= FAMILY_MATRIX) || action->run == interpret_conversion)
-        mark_own_bounds(wave, value->count);
+    Column **const slots = &wave->slots[action->result->slot];
+    if (action->has_own_bound)
+        mark_own_bounds(wave, count);
     if (action->relaxed)
         wave_relax(wave, wave_result_type(wave), results, true);
     if (wave->occurrences)
         wave_trace(wave, action->instruction, results);
-    wave->pool->work += 1 + value->count / 2;
-    for (uint32_t i = 0; i < value->count; i++) {
-        if (value->escapes)
-            column_blend(wave->pool, &slots[i], results[i], wave->active);
+    pool->work += 1 + count / 2;
+    for (uint32_t i = 0; i < count; i++) {
+        if (action->result->escapes)
+            column_blend(pool, &slots[i], results[i], wave->active);
         else
-            column_assign(wave->pool, &slots[i], results[i]);
+            column_assign(pool, &slots[i], results[i]);
     }
 }
 
-void wave_run_action(Wave *wave, const Action *action) {
+void wave_run_actions(Wave *wave, uint32_t first, uint32_t count) {
+    Pool *const pool = wave->pool;
     const ValueInfo *const values = wave->program->values;
-    wave->instruction = action->instruction;
-    wave->pool->here = cause_at(action->index);
-    action->run(wave, action);
-    // A variable's address is a constant, which its own action does not give.
-    if (action->instruction->result && action->run != interpret_variable)
-        keep_result(wave, action);
-    pool_sweep(wave->pool);
-    for (Id id = action->releases; id; id = values[id].next_release)
-        for (uint32_t i = 0; i < values[id].count; i++)
-            column_assign(wave->pool, &wave->slots[values[id].slot + i], nullptr);
+    const Action *const actions = &wave->program->actions.items[first];
+    for (const Action *action = actions; action < actions + count; action++) {
+        wave->instruction = action->instruction;
+        pool->here = cause_at(action->index);
+        action->run(wave, action);
+        if (action->result)
+            keep_result(wave, action);
+        pool_sweep(pool);
+        for (Id id = action->releases; id; id = values[id].next_release)
+            for (uint32_t i = 0; i < values[id].count; i++)
+                column_assign(pool, &wave->slots[values[id].slot + i], nullptr);
+    }
 }
 
 void wave_fault(Wave *wave, Lanes lanes, Reason reason, bool certain) {

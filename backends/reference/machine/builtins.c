@@ -2,10 +2,9 @@
 #include "backends/reference/machine/machine.h"
 
 static uint32_t along(uint32_t index, const uint32_t sizes[3], uint32_t axis) {
-    return (axis == 0   ? index
-            : axis == 1 ? index / sizes[0]
-                        : index / sizes[0] / sizes[1]) %
-           sizes[axis];
+    for (uint32_t i = 0; i < axis; i++)
+        index /= sizes[i];
+    return index < sizes[axis] ? index : index % sizes[axis];
 }
 
 // Word `word` of the mask of subgroup lanes from `first` up to `end`.
@@ -20,6 +19,7 @@ static bool subgroup_builtin(const Machine *machine, SpvBuiltIn builtin, uint32_
     const uint32_t size = machine->subgroup_size;
     const uint32_t own = local % size;
     switch (builtin) {
+    case SpvBuiltInNumSubgroups: *bits = (machine->workgroup_size + size - 1) / size; break;
     case SpvBuiltInSubgroupId: *bits = local / size; break;
     case SpvBuiltInSubgroupLocalInvocationId: *bits = own; break;
     case SpvBuiltInSubgroupEqMask: *bits = subgroup_mask(own, own + 1, component); break;
@@ -37,12 +37,14 @@ static bool uniform_builtin(const Machine *machine, SpvBuiltIn builtin, uint32_t
                             uint64_t *bits) {
     const Step *const step = machine->step;
     switch (builtin) {
+    case SpvBuiltInLocalInvocationId:
+    case SpvBuiltInWorkgroupId:
+    case SpvBuiltInGlobalInvocationId:
+        *bits = 0;
+        return step->extent[component] == 1 && machine->program->entry->local_size[component] == 1;
     case SpvBuiltInNumWorkgroups: *bits = step->extent[component]; break;
     case SpvBuiltInWorkgroupSize: *bits = machine->program->entry->local_size[component]; break;
     case SpvBuiltInSubgroupSize: *bits = machine->subgroup_size; break;
-    case SpvBuiltInNumSubgroups:
-        *bits = (machine->workgroup_size + machine->subgroup_size - 1) / machine->subgroup_size;
-        break;
     case SpvBuiltInInstanceIndex:
     case SpvBuiltInBaseInstance: *bits = step->instance_index; break;
     case SpvBuiltInViewIndex: *bits = step->view_index; break;
@@ -66,8 +68,8 @@ static bool varying_builtin(const Wave *wave, SpvBuiltIn builtin, uint64_t lane,
     const Machine *const machine = wave->machine;
     const uint32_t *const local_size = wave->program->entry->local_size;
     const uint32_t number = wave->numbers[lane];
-    const uint32_t local = number % machine->workgroup_size;
-    const uint32_t workgroup = number / machine->workgroup_size;
+    const uint32_t workgroup = wave->first_workgroup + wave->workgroups[lane];
+    const uint32_t local = number - workgroup * machine->workgroup_size;
     uint32_t pixel[2];
     switch (builtin) {
     case SpvBuiltInLocalInvocationIndex: *bits = local; break;
@@ -106,8 +108,7 @@ static Column *builtin_component(Wave *wave, SpvBuiltIn builtin, Scalar scalar,
             return wave_unknown(wave, scalar, LOOSE(IMPLEMENTATION));
     if (builtin == SpvBuiltInPointCoord || (builtin == SpvBuiltInFragCoord && component >= 2))
         return wave_interpolated(wave, column);
-    // Only in compute is it known which lanes make a subgroup.
-    if (wave->program->entry->stage != STAGE_COMPUTE &&
+    if (!wave->machine->knows_subgroups &&
         subgroup_builtin(wave->machine, builtin, 0, component, &bits))
         column_worsen(wave->pool, column, ALL_LANES, LOOSE(SUBGROUP_LANES) | wave->pool->here);
     return column;

@@ -48,11 +48,9 @@ static void go_to(Wave *wave, const Segment *from, Id label, Lanes lanes, Lanes 
     const Program *const program = wave->program;
     const uint32_t target = program->block_segments[program->module->ids[label].index];
     const Segment *const segment = &program->segments.items[target];
-    for (uint32_t a = 0; a < segment->action_count; a++) {
+    for (uint32_t a = 0; a < segment->phi_count; a++) {
         const Instruction *const phi =
             program->actions.items[segment->first_action + a].instruction;
-        if (phi->op != OP_Phi)
-            break;
         uint32_t i = 0;
         while (i + 2 < phi->operand_count && phi->operands[i + 1] != from->block->label)
             i += 2;
@@ -215,8 +213,7 @@ static void stop_endless_lanes(Wave *wave) {
 }
 
 static void count_steps(Wave *wave, const Segment *segment) {
-    const uint32_t count =
-        segment->starts_block ? segment->block->last - segment->block->first + 1 : 0;
+    const uint32_t count = segment->steps;
     if (wave->real != wave->stepping) {
         share_steps(wave);
         wave->stepping = wave->real;
@@ -225,7 +222,7 @@ static void count_steps(Wave *wave, const Segment *segment) {
     wave->all_steps += count;
     wave->pool->work++;
     wave->unreal_steps += wave->real ? 0 : count;
-    if (segment->starts_block && segment->block->continue_target)
+    if (segment->steps && segment->block->continue_target)
         stop_endless_lanes(wave);
 }
 
@@ -255,16 +252,14 @@ static void run_segment(Wave *wave, uint32_t index) {
         return;
     if (wave->scattered && program->uses_subgroups)
         gather_whole_subgroups(wave);
-    if (segment->starts_block && wave->real) {
+    if (segment->steps && wave->real) {
         const Module *const module = program->module;
         machine->prediction
             ->blocks_run[machine->step->shader][segment->block - module->blocks.items] = true;
         if (wave->occurrences)
             wave_trace(wave, &module->instructions[segment->block->first], nullptr);
     }
-    const Action *const actions = &program->actions.items[segment->first_action];
-    for (uint32_t i = 0; i < segment->action_count; i++)
-        wave_run_action(wave, &actions[i]);
+    wave_run_actions(wave, segment->first_action, segment->action_count);
     end_segment(wave, index);
 }
 

@@ -4,7 +4,6 @@
 
 #include "backends/reference/machine/program.h"
 #include "backends/reference/machine/storage.h"
-#include "backends/reference/reference.h"
 
 // A pointer to shared memory is the number of a region, times 2^32, plus a byte offset. Region
 // r + 1 is the whole of resource r, so a device address or the place of a texel is such a pointer.
@@ -55,6 +54,7 @@ typedef struct {
     uint32_t lane_count;
     uint32_t workgroup_size; // 1 outside compute
     uint32_t subgroup_size;
+    bool knows_subgroups; // that each is an aligned run of a workgroup's lanes
     LIST(Region) regions;
     Regions *variable_regions;    // for each of the module's variables: one for each descriptor
     Column **results;             // where an action puts the leaves of its result
@@ -104,6 +104,7 @@ struct Wave {
     Lanes faulted, doomed; // the second have certainly done something undefined
     Lanes scattered; // which others of its subgroup run with the lane depends on the implementation
 
+    uint32_t first_workgroup;
     uint32_t numbers[WAVE_LANES];   // of each lane within the step
     uint8_t workgroups[WAVE_LANES]; // which of the wave's workgroups it is in
     uint32_t copies[WAVE_LANES];    // beyond the first
@@ -153,6 +154,11 @@ INLINE Column *wave_unknown(const Wave *wave, Scalar scalar, Cause cause) {
     return column_of(wave->pool, scalar, value_of_bits(0, cause | wave->pool->here));
 }
 
+INLINE void wave_begin_instruction(Wave *wave, const Instruction *instruction) {
+    wave->instruction = instruction;
+    wave->pool->here = cause_at(module_index_of(wave->program->module, instruction));
+}
+
 // step.c
 void machine_run_step(Machine *machine);
 
@@ -169,8 +175,7 @@ void wave_start(Wave *wave);
 // Runs until every lane has finished, or waits at a barrier.
 void wave_run(Wave *wave);
 // action.c
-void wave_begin_instruction(Wave *wave, const Instruction *instruction);
-void wave_run_action(Wave *wave, const Action *action);
+void wave_run_actions(Wave *wave, uint32_t first, uint32_t count);
 // Undefined behaviour at the instruction being run. The lanes run on with whatever values they
 // have.
 void wave_fault(Wave *wave, Lanes lanes, Reason reason, bool certain);
@@ -208,10 +213,17 @@ void wave_store_lane(Wave *wave, uint64_t lane, Place place, Scalar scalar, Valu
 void wave_write(Wave *wave, uint64_t lane, Place place, Scalar scalar, Value word);
 
 // race.c
+// Whether no other lane made any of `earlier` in this step.
+INLINE bool wave_is_alone(const Wave *wave, uint64_t lane, Accesses earlier) {
+    return earlier.time < wave->machine->step_start ||
+           (earlier.lane == wave->numbers[lane] && earlier.spread == SAME_LANE);
+}
+
 // Whether everything in `earlier` happens before what the lane does now.
 bool wave_is_ordered(const Wave *wave, uint64_t lane, const Storage *storage, Accesses earlier);
-// Both record the access, and fault on a race. `atomic` is an AtomicClass, or 0.
-void wave_note_read(Wave *wave, uint64_t lane, Place place, uint32_t size, uint32_t atomic);
+// Both record the access, and fault on a race. `atomic` is an AtomicClass, or 0. The first gives
+// whether what it reads is stable.
+bool wave_note_read(Wave *wave, uint64_t lane, Place place, uint32_t size, uint32_t atomic);
 // A race with a write of the same value is none. Gives whether an earlier write is unordered.
 bool wave_note_write(Wave *wave, uint64_t lane, Place place, uint32_t size, uint32_t atomic,
                      bool same_value);

@@ -66,22 +66,29 @@ static const FloatRules *rules_of(const Decoder *decoder, const Instruction *ins
 static void add_action(Decoder *decoder, const Instruction *instruction) {
     const ValueInfo *const values = decoder->program->values;
     const Op op = instruction->op;
+    const Family family = operations[op].family;
     // In packing, the decoration "only affects the conversion step"; on quantising it has no
     // effect.
-    bool relaxed = is_relaxed(decoder, instruction->result) &&
-                   operations[op].family != FAMILY_PACK && op != OP_QuantizeToF16;
+    bool relaxed =
+        is_relaxed(decoder, instruction->result) && family != FAMILY_PACK && op != OP_QuantizeToF16;
     if (op == OP_Load || op == OP_Store || op == OP_CopyMemory)
         relaxed |= values[instruction->operands[0]].points_to_relaxed;
     if (op == OP_CopyMemory)
         relaxed |= values[instruction->operands[1]].points_to_relaxed;
     if (op == OP_FunctionCall)
         relaxed |= is_relaxed(decoder, instruction->operands[0]);
+    // A variable's address is a constant, which its own action does not give.
+    const bool gives = instruction->result && op != OP_Variable;
+    Handler *const handler = instruction_handler(op);
     LIST_PUSH(decoder->arena, &decoder->program->actions,
-              (Action){.run = instruction_handler(op),
+              (Action){.run = handler,
                        .instruction = instruction,
                        .rules = rules_of(decoder, instruction),
                        .index = module_index_of(decoder->module, instruction),
-                       .relaxed = relaxed});
+                       .result = gives ? &values[instruction->result] : nullptr,
+                       .relaxed = relaxed,
+                       .has_own_bound = (family >= FAMILY_FLOAT && family <= FAMILY_MATRIX) ||
+                                        handler == interpret_conversion});
 }
 
 // Works out what is known of a chain before it runs: its variable, and perhaps its very slot.
@@ -146,6 +153,7 @@ static void add_instruction(Decoder *decoder, const Instruction *instruction) {
     if (op == OP_Modf || op == OP_Frexp)
         note_write(decoder, instruction->operands[1]);
     program->writes_anywhere |= op == OP_ImageWrite;
+    program->segments.items[program->segments.count - 1].phi_count += op == OP_Phi;
     program->uses_subgroups |= family == FAMILY_SUBGROUP;
     add_action(decoder, instruction);
 }
@@ -157,7 +165,7 @@ static void begin_segment(Decoder *decoder, const Block *block, uint32_t functio
                         .block = block,
                         .function = function,
                         .loop_end = NONE,
-                        .starts_block = first});
+                        .steps = first ? block->last - block->first + 1 : 0});
 }
 
 static void end_segment(const Decoder *decoder, const Instruction *end) {
@@ -196,7 +204,7 @@ static void mark_loops(const Decoder *decoder, uint32_t first_segment) {
         Segment *const segment = &program->segments.items[i];
         while (ends.count && ends.items[ends.count - 1] <= i)
             ends.count--;
-        if (segment->starts_block && segment->block->continue_target)
+        if (segment->steps && segment->block->continue_target)
             LIST_PUSH(decoder->arena, &ends, segment_of_label(decoder, segment->block->merge));
         if (ends.count)
             segment->loop_end = ends.items[ends.count - 1];
@@ -270,6 +278,50 @@ static void follow_uses(const Decoder *decoder) {
     }
 }
 
+static bool may_change_variables(const Module *module, const Instruction *instruction) {
+    switch (instruction->op) {
+    case OP_Store:
+    case OP_CopyMemory:
+        return is_private_storage(module->ids[instruction->operands[0]].type->storage);
+    case OP_Variable:
+    case OP_Modf:
+    case OP_Frexp:
+    case OP_DemoteToHelperInvocation: return true;
+    default: return false;
+    }
+}
+
+// Unoptimised code loads a variable for each use. If nothing is stored in between, the use can read
+// the variable itself.
+static void read_variables_in_place(const Decoder *decoder) {
+    const Program *const program = decoder->program;
+    uint32_t next_change = program->actions.count;
+    for (uint32_t i = program->actions.count; i-- > 0;) {
+        const Action *const action = &program->actions.items[i];
+        const Instruction *const instruction = action->instruction;
+        if (may_change_variables(decoder->module, instruction))
+            next_change = i;
+        if (instruction->op != OP_Load || action->relaxed)
+            continue;
+        ValueInfo *const value = &program->values[instruction->result];
+        const uint32_t cell = program->values[instruction->operands[0]].cell;
+        value->in_place = cell != NONE && value->last_use <= next_change;
+        value->slot = cell;
+    }
+}
+
+static void drop_needless_loads(const Program *program) {
+    for (uint32_t s = 0; s < program->segments.count; s++) {
+        Segment *const segment = &program->segments.items[s];
+        Action *const actions = &program->actions.items[segment->first_action];
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < segment->action_count; i++)
+            if (!actions[i].result || !actions[i].result->in_place)
+                actions[kept++] = actions[i];
+        segment->action_count = kept;
+    }
+}
+
 static void define_variables(Decoder *decoder, bool outputs) {
     const EntryPoint *const entry = decoder->program->entry;
     for (uint32_t i = 0; i < entry->variables.count; i++) {
@@ -313,7 +365,8 @@ static void add_constants(Decoder *decoder) {
             LIST_PUSH(decoder->arena, &program->actions,
                       (Action){.run = interpret_known_pointer,
                                .instruction = module->ids[id].definition,
-                               .index = module_index_of(module, module->ids[id].definition)});
+                               .index = module_index_of(module, module->ids[id].definition),
+                               .result = &program->values[id]});
     }
 }
 
@@ -322,7 +375,7 @@ static void give_slots(Decoder *decoder, bool escaping) {
     for (uint32_t i = 0; i < decoder->defined.count; i++) {
         const Id id = decoder->defined.items[i];
         ValueInfo *const value = &program->values[id];
-        if (value->escapes != escaping)
+        if (value->escapes != escaping || value->in_place)
             continue;
         value->slot = take_slots(decoder, value->count);
         if (value->last_use != NONE && value->count) {
@@ -350,8 +403,10 @@ static bool has_relaxed_members(const Module *module) {
     return false;
 }
 
-const Program *program_decode(Pool *pool, const Module *module, const EntryPoint *entry,
-                              bool ignore_relaxed) {
+const Program *program_decode(Pool *pool, const Shader *shader, const ReferenceOptions *options) {
+    const Module *const module = shader->module;
+    const EntryPoint *const entry = shader->entry_point;
+    const bool ignore_relaxed = options->ignore_relaxed;
     Arena *const arena = pool->arena;
     Program *const program = NEW(arena, Program);
     *program = (Program){.module = module,
@@ -375,10 +430,13 @@ const Program *program_decode(Pool *pool, const Module *module, const EntryPoint
     for (uint32_t i = 0; i < entry->functions.count; i++)
         add_function(&decoder, entry->functions.items[i]);
     follow_uses(&decoder);
+    if (!options->trace_limit && !program->has_relaxed_members)
+        read_variables_in_place(&decoder);
     add_constants(&decoder);
     give_slots(&decoder, true);
     program->state_count = program->slot_count;
     give_slots(&decoder, false);
     give_incoming_slots(&decoder);
+    drop_needless_loads(program);
     return program;
 }

@@ -2,10 +2,12 @@
 // for each instruction, and a slot for each scalar of each value and private variable.
 #pragma once
 
+#include "backends/reference/reference.h"
 #include "backends/reference/values/real.h"
 
 typedef struct Wave Wave;
 typedef struct Action Action;
+typedef struct ValueInfo ValueInfo;
 typedef void Handler(Wave *wave, const Action *action);
 
 struct Action {
@@ -14,11 +16,13 @@ struct Action {
     const FloatRules *rules; // for the floats that it gives, or else takes; null if there are none
     uint32_t index;          // of the instruction in the module
     uint32_t releases;       // the first value that it is the last to use, or 0
+    const ValueInfo *result; // null if it gives nothing
     bool relaxed;            // what it gives, or stores, may be cut to 16 bits
+    bool has_own_bound;      // Vulkan's precision tables have a row for it
 };
 
 // There is no recursion, so one set of slots serves every call of a function.
-typedef struct {
+struct ValueInfo {
     uint32_t slot, count; // its leaves
     // A phi's incoming value, or a function's returned one: as many slots again.
     uint32_t incoming;
@@ -30,7 +34,8 @@ typedef struct {
     bool used;            // other than as the address of a load or store of a known cell
     bool escapes;         // it is used after its loop, which lanes leave at different times
     bool points_to_relaxed;
-} ValueInfo;
+    bool in_place; // it is loaded from a variable, whose slots serve for as long as it is used
+};
 
 // A block, or a part of one that ends at a call or a barrier. Each function also has an empty one
 // at its end, where lanes that have returned wait.
@@ -39,8 +44,9 @@ typedef struct {
     const Instruction *end; // a terminator, a call, a barrier or OpFunctionEnd
     const Block *block;     // null at a function's end
     uint32_t function;
-    uint32_t loop_end; // the merge segment of the innermost loop that it is in, or NONE
-    bool starts_block;
+    uint32_t loop_end;  // the merge segment of the innermost loop that it is in, or NONE
+    uint32_t phi_count; // they are its first actions
+    uint32_t steps;     // the instructions of the block that it starts, or 0
 } Segment;
 
 typedef struct {
@@ -67,8 +73,7 @@ typedef struct {
     bool uses_subgroups;
 } Program;
 
-const Program *program_decode(Pool *pool, const Module *module, const EntryPoint *entry,
-                              bool ignore_relaxed);
+const Program *program_decode(Pool *pool, const Shader *shader, const ReferenceOptions *options);
 
 // A function's reachable blocks, by index in the module, in structured order. Returns their number.
 uint32_t order_structured_blocks(Arena *arena, const Module *module, const Function *function,

@@ -19,14 +19,13 @@ static Distance furthest(const Wave *wave, uint64_t lane, Accesses accesses) {
 }
 
 bool wave_is_ordered(const Wave *wave, uint64_t lane, const Storage *storage, Accesses earlier) {
-    if (earlier.time < wave->machine->step_start)
+    if (wave_is_alone(wave, lane, earlier))
         return true;
     const Fence fence = storage->is_workgroup ? FENCE_WORKGROUP_MEMORY : FENCE_BUFFERS;
     if (storage->is_workgroup && earlier.time < wave->fences[1][fence][lane])
         return true;
     const Distance apart = furthest(wave, lane, earlier);
-    return apart == SAME_LANE ||
-           (apart != UNRELATED && earlier.time < wave->fences[apart - SAME_SUBGROUP][fence][lane]);
+    return apart != UNRELATED && earlier.time < wave->fences[apart - SAME_SUBGROUP][fence][lane];
 }
 
 // Lanes may also synchronise through atomics, by release and acquire. That is not followed, so
@@ -62,12 +61,18 @@ static bool conflicts(const Wave *wave, uint64_t lane, const Storage *storage, A
     return !(atomic && earlier.atomic) && !wave_is_ordered(wave, lane, storage, earlier);
 }
 
-void wave_note_read(Wave *wave, uint64_t lane, Place place, uint32_t size, uint32_t atomic) {
+// Helpers exist whether or not a shader wants them, and store nothing, so theirs is no fault.
+bool wave_note_read(Wave *wave, uint64_t lane, Place place, uint32_t size, uint32_t atomic) {
+    const bool is_helper = lanes_have(wave->helpers & ~wave->maybe_helpers, lane);
+    bool races = false;
     FOR_SHADOWS (shadow, at, wave->machine->arena, place.storage, place.offset, size) {
-        if (conflicts(wave, lane, place.storage, shadow->writes, atomic))
-            report_race(wave, lane);
-        record(wave, lane, place.storage, &shadow->reads, atomic);
+        races |= conflicts(wave, lane, place.storage, shadow->writes, atomic);
+        if (!is_helper)
+            record(wave, lane, place.storage, &shadow->reads, atomic);
     }
+    if (races && !is_helper)
+        report_race(wave, lane);
+    return !races;
 }
 
 bool wave_note_write(Wave *wave, uint64_t lane, Place place, uint32_t size, uint32_t atomic,

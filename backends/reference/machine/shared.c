@@ -1,15 +1,19 @@
 // Loads and stores of one scalar of shared memory, for all active lanes.
 #include "backends/reference/machine/machine.h"
 
-bool wave_place(Wave *wave, uint64_t lane, uint64_t pointer, uint32_t size, Place *place) {
+INLINE bool find_place(const Wave *wave, uint64_t lane, uint64_t pointer, uint32_t size,
+                       Place *place) {
     const Region *const region = region_of(wave->machine, pointer);
-    if ((uint64_t)(uint32_t)pointer + size > region->size) {
-        wave_fault(wave, lanes_only(lane), REASON_OUT_OF_BOUNDS, true);
-        return false;
-    }
     *place = (Place){region->storage, region->base + (uint32_t)pointer +
                                           wave->workgroups[lane] * region->workgroup_stride};
-    return true;
+    return (uint64_t)(uint32_t)pointer + size <= region->size;
+}
+
+bool wave_place(Wave *wave, uint64_t lane, uint64_t pointer, uint32_t size, Place *place) {
+    const bool is_inside = find_place(wave, lane, pointer, size, place);
+    if (!is_inside)
+        wave_fault(wave, lanes_only(lane), REASON_OUT_OF_BOUNDS, true);
+    return is_inside;
 }
 
 Lanes wave_check_pointers(Wave *wave, const Column *pointers, bool writes) {
@@ -48,9 +52,11 @@ static Value read_lane(Wave *wave, uint64_t lane, uint64_t pointer, Scalar scala
     Place place;
     if (!wave_place(wave, lane, pointer, scalar_size(scalar), &place))
         return value_of_bits(0, POISON(OUT_OF_BOUNDS) | wave->pool->here);
-    if (place.storage->watched)
-        wave_note_read(wave, lane, place, scalar_size(scalar), 0);
-    return storage_read(place.storage, place.offset, scalar, wave->pool->here);
+    const bool is_stable =
+        !place.storage->watched || wave_note_read(wave, lane, place, scalar_size(scalar), 0);
+    const Value word = storage_read(place.storage, place.offset, scalar, wave->pool->here);
+    return is_stable ? word
+                     : value_of_bits(word.nominal.integer, LOOSE(DATA_RACE) | wave->pool->here);
 }
 
 // The highest offset among the lanes, or more than any region holds if one is in another region.
@@ -135,11 +141,44 @@ void wave_store_lane(Wave *wave, uint64_t lane, Place place, Scalar scalar, Valu
     wave_write(wave, lane, place, scalar, word);
 }
 
+// The commonest store by far: certain, in bounds, and to memory that no other lane has touched in
+// this step, so that there can be no race. Does those of `lanes`, and gives the rest.
+INLINE Lanes store_unshared(Wave *wave, Lanes lanes, const Column *pointers, uint32_t offset,
+                            Scalar scalar, const Column *words) {
+    const Machine *const machine = wave->machine;
+    const uint32_t size = scalar_size(scalar);
+    const uint32_t store = (uint32_t)(wave->pool->here >> CAUSE_ORIGIN_SHIFT);
+    Lanes rest = 0;
+    FOR_LANES (lane, lanes) {
+        Place place;
+        bool is_alone = find_place(wave, lane, pointers->nominal.bits[lane] + offset, size, &place);
+        if (is_alone)
+            FOR_SHADOWS (shadow, at, machine->arena, place.storage, place.offset, size)
+                is_alone &= wave_is_alone(wave, lane, shadow->writes) &&
+                            wave_is_alone(wave, lane, shadow->reads);
+        rest |= lanes_if(!is_alone, lane);
+        if (!is_alone)
+            continue;
+        const Writer writer = {wave->numbers[lane], store, machine->step->shader};
+        FOR_SHADOWS (shadow, at, machine->arena, place.storage, place.offset, size) {
+            shadow_write(place.storage, shadow, scalar, at - place.offset, column_get(words, lane),
+                         writer);
+            shadow->writes = (Accesses){.time = machine->clock, .lane = writer.lane};
+        }
+        scalar_store(scalar, place.storage->data + place.offset, words->nominal.bits[lane]);
+    }
+    wave->pool->work += (uint64_t)__builtin_popcountll(lanes) / 2;
+    return rest;
+}
+
 void wave_store_word(Wave *wave, const Column *pointers, uint32_t offset, Scalar scalar,
                      const Column *words) {
     const Lanes placed =
         wave_check_pointers(wave, pointers, true) | nominally_placed(wave, pointers);
-    FOR_LANES (lane, placed & (~wave->helpers | wave->maybe_helpers)) {
+    const Lanes storing = placed & (~wave->helpers | wave->maybe_helpers);
+    const Lanes doubtful = storing & (wave_doubtful(wave) | wave->maybe_helpers);
+    const Lanes rest = store_unshared(wave, storing & ~doubtful, pointers, offset, scalar, words);
+    FOR_LANES (lane, doubtful | rest) {
         Place place;
         if (wave_place(wave, lane, pointers->nominal.bits[lane] + offset, scalar_size(scalar),
                        &place))

@@ -131,8 +131,8 @@ static void evaluate_constants(Wave *wave) {
                 wave->pool, wave_value(wave, id),
                 column_of(wave->pool, SCALAR_U64, value_of_bits((uint64_t)regions.first << 32, 0)));
     }
-    for (uint32_t i = program->first_constant; i < program->actions.count; i++)
-        wave_run_action(wave, &program->actions.items[i]);
+    wave_run_actions(wave, program->first_constant,
+                     program->actions.count - program->first_constant);
     wave->occurrences = occurrences;
 }
 
@@ -142,7 +142,7 @@ static void place_lanes(Wave *wave, const Batch *batch, uint32_t first_workgroup
     const uint32_t size = machine->workgroup_size;
     uint32_t workgroup = 0;
     uint32_t local = (uint32_t)(wave - batch->waves) * WAVE_LANES;
-    wave->present = 0;
+    wave->first_workgroup = first_workgroup;
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++) {
         wave->numbers[lane] = (first_workgroup + workgroup) * size + local;
         wave->workgroups[lane] = (uint8_t)workgroup;
@@ -232,12 +232,22 @@ static Batch plan_batch(Machine *machine) {
     return batch;
 }
 
+// Vulkan promises no layout. Every driver fills a compute subgroup along x, but some begin a new
+// one at each row.
+static bool knows_subgroups(const Machine *machine) {
+    const uint32_t row = machine->program->entry->local_size[0];
+    return machine->program->entry->stage == STAGE_COMPUTE &&
+           (row == machine->workgroup_size || row % machine->subgroup_size == 0 ||
+            (machine->options->profile->features & FEATURE_LINEAR_SUBGROUPS));
+}
+
 void machine_run_step(Machine *machine) {
     const Program *const program = machine->program;
     const uint32_t *const local_size = program->entry->local_size;
     machine->lane_count = step_lane_count(machine->test_case, machine->step);
     machine->workgroup_size = local_size[0] * local_size[1] * local_size[2];
     machine->subgroup_size = machine->options->profile->subgroup_size;
+    machine->knows_subgroups = knows_subgroups(machine);
     if (program->uses_subgroups && machine->subgroup_size > WAVE_LANES)
         bail(machine->bailout, ERROR_UNSUPPORTED,
              "subgroups of %u invocations are past the limit of %d", machine->subgroup_size,

@@ -1,33 +1,23 @@
 // Keeps allowed sets beside memory, and lists them for the judge at the end.
 #include "backends/reference/machine/storage.h"
 
-enum { PAGE_BYTES = 4 * SHADOW_PAGE_WORDS };
-
 static uint32_t page_count(const Storage *storage) {
     return storage->size / PAGE_BYTES + 1;
 }
 
-static void split(Arena *arena, Shadow *word) {
+Shadow *storage_add_page(Arena *arena, Storage *storage, uint32_t offset) {
+    if (!storage->pages)
+        storage->pages = NEW_ARRAY(arena, Shadow *, page_count(storage));
+    return storage->pages[offset / PAGE_BYTES] = NEW_ARRAY(arena, Shadow, SHADOW_PAGE_WORDS);
+}
+
+void shadow_split(Arena *arena, Shadow *word) {
     Shadow *const bytes = NEW_ARRAY(arena, Shadow, 4);
     for (uint32_t i = 0; i < 4; i++) {
         bytes[i] = *word;
         bytes[i].part = (uint8_t)(word->part + i);
     }
     *word = (Shadow){.bytes = bytes, .split = true};
-}
-
-Shadow *storage_shadow(Arena *arena, Storage *storage, uint32_t offset, bool narrow,
-                       uint32_t *covers) {
-    if (!storage->pages)
-        storage->pages = NEW_ARRAY(arena, Shadow *, page_count(storage));
-    Shadow **const page = &storage->pages[offset / PAGE_BYTES];
-    if (!*page)
-        *page = NEW_ARRAY(arena, Shadow, SHADOW_PAGE_WORDS);
-    Shadow *const word = &(*page)[offset / 4 % SHADOW_PAGE_WORDS];
-    if (narrow && !word->split)
-        split(arena, word);
-    *covers = word->split ? 1 : 4;
-    return word->split ? &word->bytes[offset % 4] : word;
 }
 
 // What is known of one byte and, for `run` bytes, of those after it.
@@ -61,7 +51,11 @@ INLINE bool is_one_write(const Storage *storage, Piece first, uint32_t offset, u
     return true;
 }
 
-static Value shadow_value(const Shadow *shadow, uint64_t nominal) {
+INLINE bool shadow_is_whole(const Shadow *word) {
+    return word->written && scalar_size(word->scalar) == 4;
+}
+
+INLINE Value shadow_value(const Shadow *shadow, uint64_t nominal) {
     if (!shadow->cause)
         return value_of_bits(nominal, 0);
     return (Value){
@@ -99,18 +93,8 @@ Value storage_read(const Storage *storage, uint32_t offset, Scalar scalar, Cause
 void storage_write(Arena *arena, Storage *storage, uint32_t offset, Scalar scalar, Value word,
                    Writer writer) {
     scalar_store(scalar, storage->data + offset, word.nominal.integer);
-    FOR_SHADOWS (shadow, at, arena, storage, offset, scalar_size(scalar)) {
-        storage->scalars += !shadow->written && at == offset;
-        shadow->low = word.low.integer;
-        shadow->high = word.high.integer;
-        shadow->cause = word.cause;
-        shadow->writes.lane = writer.lane;
-        shadow->store = writer.store;
-        shadow->shader = (uint16_t)writer.shader;
-        shadow->scalar = scalar;
-        shadow->written = true;
-        shadow->part = (uint8_t)(at - offset);
-    }
+    FOR_SHADOWS (shadow, at, arena, storage, offset, scalar_size(scalar))
+        shadow_write(storage, shadow, scalar, at - offset, word, writer);
 }
 
 void storage_forget(Storage *storage) {
@@ -159,28 +143,54 @@ void storage_copy(Arena *arena, Storage *target, uint32_t target_offset, const S
     }
 }
 
+INLINE void add_cell(Arena *arena, Cells *cells, const Shadow *shadow, uint32_t offset,
+                     Scalar field, const Value *value) {
+    LIST_RESERVE(arena, cells, 1U);
+    Cell *const cell = &cells->items[cells->count++];
+    word_allowed(field, value, &cell->allowed);
+    cell->offset = offset;
+    cell->lane = shadow->writes.lane;
+    cell->store = shadow->store;
+    cell->shader = shadow->shader;
+}
+
+// Lists what begins at `offset`, whatever its size and however it was written. Gives its size.
+static uint32_t add_cells_at(Arena *arena, Cells *cells, const Storage *storage, uint32_t offset) {
+    const Piece piece = piece_at(storage, offset);
+    if (!piece.shadow)
+        return piece.run;
+    const Cause here = cause_at(piece.shadow->store);
+    const Scalar scalar = scalar_at(storage, piece, offset, storage->size);
+    const Value word = scalar == piece.shadow->scalar && piece.start == offset
+                           ? shadow_value(piece.shadow, scalar_load(scalar, storage->data + offset))
+                           : storage_read(storage, offset, scalar, here);
+    const Scalar field = word_field(scalar, word.cause);
+    const uint32_t whole = scalar_size(scalar);
+    const uint32_t size = scalar_size(field);
+    for (uint32_t at = 0; at < whole; at += size) {
+        const Value part = size == whole ? word : word_slice(word, whole, at, size, here);
+        add_cell(arena, cells, piece.shadow, offset + at, field, &part);
+    }
+    return whole;
+}
+
 Cells storage_cells(Arena *arena, const Storage *storage) {
     Cells cells = {};
     LIST_RESERVE(arena, &cells, storage->scalars);
     for (uint32_t offset = 0; storage->pages && offset < storage->size;) {
-        const Piece piece = piece_at(storage, offset);
-        if (!piece.shadow) {
-            offset += storage->pages[offset / PAGE_BYTES] ? piece.run : PAGE_BYTES;
+        const Shadow *const page = storage->pages[offset / PAGE_BYTES];
+        if (!page) {
+            offset += PAGE_BYTES;
             continue;
         }
-        const Scalar scalar = scalar_at(storage, piece, offset, storage->size);
-        const Writer writer = writer_of(piece.shadow);
-        const Value word =
-            scalar == piece.shadow->scalar && piece.start == offset
-                ? shadow_value(piece.shadow, scalar_load(scalar, storage->data + offset))
-                : storage_read(storage, offset, scalar, cause_at(writer.store));
-        Allowed fields[WORD_MAX_FIELDS];
-        const uint32_t count = word_allowed(scalar, word, fields);
-        LIST_RESERVE(arena, &cells, count);
-        for (uint32_t i = 0; i < count; i++) {
-            cells.items[cells.count++] =
-                (Cell){fields[i], offset, writer.lane, writer.store, writer.shader};
-            offset += scalar_size(fields[i].scalar);
+        const Shadow *const word = &page[offset / 4 % SHADOW_PAGE_WORDS];
+        const Scalar field = word_field(word->scalar, word->cause);
+        if (offset % 4 == 0 && shadow_is_whole(word) && scalar_size(field) == 4) {
+            const Value value = shadow_value(word, scalar_load(SCALAR_U32, storage->data + offset));
+            add_cell(arena, &cells, word, offset, field, &value);
+            offset += 4;
+        } else {
+            offset += add_cells_at(arena, &cells, storage, offset);
         }
     }
     return cells;

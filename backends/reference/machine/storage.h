@@ -48,7 +48,7 @@ struct Shadow {
     uint8_t part; // how many bytes of the scalar come before this
 };
 
-enum { SHADOW_PAGE_WORDS = 64 };
+enum { SHADOW_PAGE_WORDS = 64, PAGE_BYTES = 4 * SHADOW_PAGE_WORDS };
 
 typedef struct {
     uint8_t *data;
@@ -60,9 +60,21 @@ typedef struct {
     Cause unwritten;   // of what was never written
 } Storage;
 
+Shadow *storage_add_page(Arena *arena, Storage *storage, uint32_t offset);
+void shadow_split(Arena *arena, Shadow *word);
+
 // The shadow of the word at `offset` or, if `narrow` or already split, of the byte.
-Shadow *storage_shadow(Arena *arena, Storage *storage, uint32_t offset, bool narrow,
-                       uint32_t *covers);
+INLINE Shadow *storage_shadow(Arena *arena, Storage *storage, uint32_t offset, bool narrow,
+                              uint32_t *covers) {
+    Shadow *page = storage->pages ? storage->pages[offset / PAGE_BYTES] : nullptr;
+    if (!page)
+        page = storage_add_page(arena, storage, offset);
+    Shadow *const word = &page[offset / 4 % SHADOW_PAGE_WORDS];
+    if (narrow && !word->split)
+        shadow_split(arena, word);
+    *covers = word->split ? 1 : 4;
+    return word->split ? &word->bytes[offset % 4] : word;
+}
 
 INLINE bool storage_is_narrow(uint32_t offset, uint32_t size) {
     return ((offset | size) & 3) != 0;
@@ -79,6 +91,21 @@ INLINE bool storage_is_narrow(uint32_t offset, uint32_t size) {
 typedef struct {
     uint32_t lane, store, shader;
 } Writer;
+
+// The shadow is of the bytes from `part` of the scalar.
+INLINE void shadow_write(Storage *storage, Shadow *shadow, Scalar scalar, uint32_t part, Value word,
+                         Writer writer) {
+    storage->scalars += !shadow->written && part == 0;
+    shadow->low = word.low.integer;
+    shadow->high = word.high.integer;
+    shadow->cause = word.cause;
+    shadow->writes.lane = writer.lane;
+    shadow->store = writer.store;
+    shadow->shader = (uint16_t)writer.shader;
+    shadow->scalar = scalar;
+    shadow->written = true;
+    shadow->part = (uint8_t)part;
+}
 
 // Neither checks bounds or races.
 Value storage_read(const Storage *storage, uint32_t offset, Scalar scalar, Cause here);

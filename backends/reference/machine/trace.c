@@ -12,14 +12,13 @@ static bool is_made_of_scalars(const Type *type) {
 
 // A trace has one set for each leaf, so a packed word gets no bounds.
 static Allowed leaf_allowed(Scalar scalar, Value word) {
-    Allowed fields[WORD_MAX_FIELDS];
-    if (word_allowed(scalar, word, fields) > 1)
-        word_allowed(
-            scalar,
+    if (scalar_size(word_field(scalar, word.cause)) < scalar_size(scalar))
+        word =
             value_of_bits(word.nominal.integer,
-                          value_scrambled(word, word.cause & cause_at(NONE)) & ~(Cause)CAUSE_FIELD),
-            fields);
-    return fields[0];
+                          value_scrambled(word, word.cause & cause_at(NONE)) & ~(Cause)CAUSE_FIELD);
+    Allowed allowed;
+    word_allowed(word_field(scalar, word.cause), &word, &allowed);
+    return allowed;
 }
 
 static Lanes traced_lanes(const Wave *wave) {

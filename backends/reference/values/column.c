@@ -63,11 +63,6 @@ void column_free(Pool *pool, Column *column) {
     pool->unused = column;
 }
 
-void pool_sweep(Pool *pool) {
-    while (pool->temporaries.count)
-        column_release(pool, pool->temporaries.items[--pool->temporaries.count]);
-}
-
 // Bounds and terms are rows of planes, and these loops treat them so.
 typedef uint64_t __attribute__((may_alias)) AnyBits;
 enum {
@@ -87,12 +82,10 @@ VECTORISED static void blend_planes(void *targets, const void *sources, uint32_t
                                     uint32_t extent) {
     AnyBits *const target = targets;
     const AnyBits *const source = sources;
-    uint64_t taken[WAVE_LANES];
-    FOR_EXTENT (lane, extent)
-        taken[lane] = -((lanes >> lane) & 1);
     for (uint64_t at = 0; at < (uint64_t)count * WAVE_LANES; at += WAVE_LANES)
         FOR_EXTENT (lane, extent)
-            target[at + lane] ^= (target[at + lane] ^ source[at + lane]) & taken[lane];
+            target[at + lane] ^= (target[at + lane] ^ source[at + lane]) &
+                                 (lanes_have_each(lanes, lane) ? UINT64_MAX : 0);
 }
 
 VECTORISED static void copy_planes(void *targets, const void *sources, uint32_t count,
@@ -222,15 +215,12 @@ Column *column_worsened(Pool *pool, Column *column, Lanes lanes, Cause cause) {
     return copy;
 }
 
-Column *column_own(Pool *pool, Column **slot) {
-    if ((*slot)->references > 1) {
-        // The copy stops being a temporary, so that the slot is its only holder.
-        Column *const copy = column_copy(pool, *slot);
-        pool->temporaries.count--;
-        column_release(pool, *slot);
-        *slot = copy;
-    }
-    return *slot;
+void column_unshare(Pool *pool, Column **slot) {
+    // The copy stops being a temporary, so that the slot is its only holder.
+    Column *const copy = column_copy(pool, *slot);
+    pool->temporaries.count--;
+    column_release(pool, *slot);
+    *slot = copy;
 }
 
 void column_blend(Pool *pool, Column **slot, Column *source, Lanes lanes) {
@@ -262,7 +252,7 @@ void column_blend_maybe(Pool *pool, Column **slot, Column *source, Lanes lanes, 
 VECTORISED static Lanes lanes_equal(const Plane *plane, uint64_t bits, uint32_t extent) {
     Lanes equal = 0;
     FOR_EXTENT (lane, extent)
-        equal |= lanes_if(plane->bits[lane] == bits, lane);
+        equal |= lanes_if_each(plane->bits[lane] == bits, lane);
     return equal;
 }
 

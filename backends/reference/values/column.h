@@ -68,11 +68,15 @@ Column *column_permute(Pool *pool, Column *column, const uint8_t sources[WAVE_LA
 void column_add_bounds(Pool *pool, Column *column);
 void column_add_terms(Pool *pool, Column *column);
 void column_free(Pool *pool, Column *column);
-void pool_sweep(Pool *pool);
 
 INLINE void column_release(Pool *pool, Column *column) {
     if (column && --column->references == 0)
         column_free(pool, column);
+}
+
+INLINE void pool_sweep(Pool *pool) {
+    while (pool->temporaries.count)
+        column_release(pool, pool->temporaries.items[--pool->temporaries.count]);
 }
 
 // Keeps a column alive until pool_sweep.
@@ -112,8 +116,15 @@ void column_worsen(Pool *pool, Column *column, Lanes lanes, Cause cause);
 // Copies lane 0 to the others, and marks the column uniform.
 void column_spread(const Pool *pool, Column *column);
 
+void column_unshare(Pool *pool, Column **slot);
+
 // The slot's column, first copied if anything else holds it.
-Column *column_own(Pool *pool, Column **slot);
+INLINE Column *column_own(Pool *pool, Column **slot) {
+    if ((*slot)->references > 1)
+        column_unshare(pool, slot);
+    return *slot;
+}
+
 // Writes some lanes of a slot.
 void column_blend(Pool *pool, Column **slot, Column *source, Lanes lanes);
 // In `lanes` the slot may keep its value or take the source's; in `nominally` it takes it.

@@ -50,10 +50,16 @@ INLINE bool lanes_have(Lanes set, uint64_t lane) {
     return ((set >> lane) & 1) != 0;
 }
 
-// The same, in the form that vectorises: for the body of a FOR_EXTENT.
+// The same two, in the forms that vectorise: for the body of a FOR_EXTENT.
+extern const Lanes lanes_each[WAVE_LANES];
+
 INLINE bool lanes_have_each(Lanes set, uint64_t lane) {
-    extern const Lanes lanes_each[WAVE_LANES];
     return (set & lanes_each[lane]) != 0;
+}
+
+INLINE Lanes lanes_if_each(bool condition, uint64_t lane) {
+    const Lanes only = lanes_each[lane];
+    return condition ? only : 0;
 }
 
 INLINE Lanes lanes_below(uint64_t count) {

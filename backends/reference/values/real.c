@@ -108,8 +108,8 @@ INLINE Lanes finish_ordinary(const FloatRules *r, Column *column, uint32_t exten
         real_store(column, bounds, lane,
                    (Real){x.value, is_extreme ? x.low : y.low, is_extreme ? x.high : y.high,
                           is_extreme ? x.cause : y.cause});
-        extreme |= lanes_if(is_extreme, lane);
-        inexact |= lanes_if(y.cause != 0, lane);
+        extreme |= lanes_if_each(is_extreme, lane);
+        inexact |= lanes_if_each(y.cause != 0, lane);
     }
     column->inexact = inexact;
     return extreme;
@@ -172,18 +172,26 @@ static Column *with_every_bound(Floats f, const Column *source) {
     return column;
 }
 
+static Column *as_operand(Floats f, const Column *settled, ResultKind kind) {
+    FloatRules rules = rules_here(f);
+    rules.nominal_flush = 0; // an operand may be flushed, but never must be
+    rules.zero = 0;
+    rules.marks &= ~(Cause)CAUSE_FREE;
+    return finish(f.pool, &rules, with_every_bound(f, settled), kind);
+}
+
+Column *reals_narrowed(Floats f, Column *column) {
+    return column->scalar == SCALAR_F64
+               ? as_operand(f, reals_settle(f.pool, column), RESULT_ROUNDED)
+               : column;
+}
+
 Column *reals_vet(Floats f, Column *column) {
     column = reals_settle(f.pool, column);
     if (column->vetted == f.rules->operand_key)
         return column;
-    if (!column->view || column->view->vetted != f.rules->operand_key) {
-        FloatRules rules = rules_here(f);
-        rules.nominal_flush = 0; // an operand may be flushed, but never must be
-        rules.zero = 0;
-        rules.marks &= ~(Cause)CAUSE_FREE;
-        column_assign(f.pool, &column->view,
-                      finish(f.pool, &rules, with_every_bound(f, column), RESULT_BOUNDED));
-    }
+    if (!column->view || column->view->vetted != f.rules->operand_key)
+        column_assign(f.pool, &column->view, as_operand(f, column, RESULT_BOUNDED));
     // The next user may put another view in its place, while this instruction still needs it.
     pool_hold(f.pool, column->view);
     return column->view;

@@ -196,7 +196,9 @@ Column *reals_apply(Floats f, RealKernel *kernel, ResultKind kind, Column *a, Co
 // An operand as an instruction may see it: settled, perhaps flushed or truncated, and poison if it
 // is a NaN or an infinity that need not be kept. Its bounds are valid in every lane.
 Column *reals_vet(Floats f, Column *column);
-// The same, but as a result, which also loses the sign of a zero unless the rules keep it.
+// Doubles are promised only single precision, so that is all a whole part need be taken from.
+Column *reals_narrowed(Floats f, Column *column);
+// Like reals_vet, but as a result, which also loses the sign of a zero unless the rules keep it.
 Column *reals_admit(Floats f, Column *column);
 // Rounds a new column's nominal values and bounds, which are valid in every lane, to a result.
 Column *reals_finish(Floats f, Column *column, ResultKind kind);

@@ -97,7 +97,7 @@ VECTORISED static Lanes encode_lanes(const Encoding *encoding, const FloatRules 
         out->low.bits[lane] = word.low;
         out->high.bits[lane] = word.high;
         out->cause[lane] = word.cause;
-        result |= lanes_if(word.cause != 0, lane);
+        result |= lanes_if_each(word.cause != 0, lane);
     }
     return result;
 }
@@ -199,58 +199,41 @@ Value word_concatenate(const Value *parts, uint32_t count, Scalar part, Cause he
     return word;
 }
 
-static bool is_tight_real(Scalar scalar, const Allowed *allowed, Cause cause) {
-    const double nominal = decode(encoding_of(scalar), allowed->nominal);
+static bool is_tight_real(Scalar scalar, double nominal, double low, double high, Cause cause) {
     const double share = scalar == SCALAR_F16 || (cause & CAUSE_COARSE) ? 0x1p-4 : 0x1p-10;
-    return (cause & CAUSE_PASSING) || !(MAX(allowed->high.real - nominal,
-                                            nominal - allowed->low.real) > share * fabs(nominal));
+    return (cause & CAUSE_PASSING) || !(MAX(high - nominal, nominal - low) > share * fabs(nominal));
 }
 
-static bool is_tight_integer(Scalar scalar, const Allowed *allowed, Cause cause) {
-    const uint64_t span = (allowed->high.integer - allowed->low.integer) & scalar_mask(scalar);
-    const int64_t value = scalar_sign_extend(scalar, allowed->nominal);
+static bool is_tight_integer(Scalar scalar, const Value *range) {
+    const uint64_t span = (range->high.integer - range->low.integer) & scalar_mask(scalar);
+    const int64_t value = scalar_sign_extend(scalar, range->nominal.integer);
     const uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    return span <= magnitude >> (cause & CAUSE_COARSE ? 4 : 10) ||
-           (span == 1 && (cause & CAUSE_OWN));
+    return span <= magnitude >> (range->cause & CAUSE_COARSE ? 4 : 10) ||
+           (span == 1 && (range->cause & CAUSE_OWN));
 }
 
-static Allowed field_allowed(Scalar scalar, Value field) {
-    const Cause cause = field.cause;
-    Allowed allowed = {.nominal = field.nominal.integer,
-                       .origin = cause ? (uint32_t)(cause >> CAUSE_ORIGIN_SHIFT) : NONE,
-                       .scalar = (uint8_t)scalar,
-                       .kind = (uint8_t)cause_kind(cause),
-                       .flags = cause & CAUSE_REARRANGED ? ALLOW_REARRANGED : 0,
-                       .reason = (uint8_t)cause_reason(cause)};
-    if (allowed.kind != ALLOWED_RANGE)
-        return allowed;
-    if (!scalar_is_float(scalar)) {
-        allowed.low = field.low;
-        allowed.high = field.high;
-        allowed.flags |= is_tight_integer(scalar, &allowed, cause) ? ALLOW_TIGHT : 0;
-        return allowed;
+void word_allowed(Scalar field, const Value *word, Allowed *allowed) {
+    const Cause cause = word->cause;
+    uint32_t flags = cause & CAUSE_REARRANGED ? ALLOW_REARRANGED : 0;
+    if (cause_kind(cause) != ALLOWED_RANGE) {
+        allowed->low = allowed->high = (Bound){};
+    } else if (scalar_is_float(field)) {
+        const Encoding *const e = encoding_of(field);
+        const double nominal = decode(e, word->nominal.integer);
+        const double low = allowed->low.real = decode(e, word->low.integer);
+        const double high = allowed->high.real = decode(e, word->high.integer);
+        flags |= isnan(low) ? ALLOW_NAN : ALLOW_EITHER_ZERO;
+        flags |= cause & CAUSE_ENDS ? ALLOW_ENDS_ONLY : 0;
+        flags |= is_tight_real(field, nominal, low, high, cause) ? ALLOW_TIGHT : 0;
+    } else {
+        allowed->low = word->low;
+        allowed->high = word->high;
+        flags |= is_tight_integer(field, word) ? ALLOW_TIGHT : 0;
     }
-    allowed.low.real = decode(encoding_of(scalar), field.low.integer);
-    allowed.high.real = decode(encoding_of(scalar), field.high.integer);
-    allowed.flags |= isnan(allowed.low.real) ? ALLOW_NAN : ALLOW_EITHER_ZERO;
-    allowed.flags |= cause & CAUSE_ENDS ? ALLOW_ENDS_ONLY : 0;
-    allowed.flags |= is_tight_real(scalar, &allowed, cause) ? ALLOW_TIGHT : 0;
-    return allowed;
-}
-
-uint32_t word_allowed(Scalar scalar, Value word, Allowed fields[WORD_MAX_FIELDS]) {
-    const Scalar field = cause_field(word.cause) == SCALAR_BOOL ? scalar : cause_field(word.cause);
-    const uint32_t whole = scalar_size(scalar);
-    const uint32_t size = scalar_size(field);
-    if (size == whole) {
-        // An inexact integer is no range of floats, whatever type it was stored as.
-        const bool is_integer = word.cause && cause_is_bounded(word.cause) &&
-                                cause_field(word.cause) == SCALAR_BOOL && scalar_is_float(scalar);
-        fields[0] = field_allowed(is_integer ? scalar_integer(8 * size, false) : field, word);
-        return 1;
-    }
-    const Cause here = word.cause & cause_at(NONE);
-    for (uint32_t i = 0; i < whole / size; i++)
-        fields[i] = field_allowed(field, word_slice(word, whole, i * size, size, here));
-    return whole / size;
+    allowed->nominal = word->nominal.integer;
+    allowed->origin = cause ? (uint32_t)(cause >> CAUSE_ORIGIN_SHIFT) : NONE;
+    allowed->scalar = (uint8_t)field;
+    allowed->kind = (uint8_t)cause_kind(cause);
+    allowed->flags = (uint8_t)flags;
+    allowed->reason = (uint8_t)cause_reason(cause);
 }

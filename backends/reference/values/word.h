@@ -18,6 +18,15 @@ Column *words_to_reals(Pool *pool, Scalar scalar, const Column *words);
 Value word_slice(Value word, uint32_t whole, uint32_t offset, uint32_t size, Cause here);
 Value word_concatenate(const Value *parts, uint32_t count, Scalar part, Cause here);
 
-// What the judge sees of a word that was written as `scalar`. Returns the number of fields, which
-// lie one after another.
-uint32_t word_allowed(Scalar scalar, Value word, Allowed fields[WORD_MAX_FIELDS]);
+// The type of each field of a word that was written as `scalar`; they lie one after another.
+INLINE Scalar word_field(Scalar scalar, Cause cause) {
+    if (cause_field(cause) != SCALAR_BOOL)
+        return cause_field(cause);
+    // An inexact integer is no range of floats, whatever type it was stored as.
+    return cause && cause_is_bounded(cause) && scalar_is_float(scalar)
+               ? scalar_integer(scalar_width(scalar), false)
+               : scalar;
+}
+
+// What the judge sees of one field, or of a word that has only one.
+void word_allowed(Scalar field, const Value *word, Allowed *allowed);
