@@ -1,5 +1,5 @@
 # Gates pull requests to SPIRV-Tools against their base commit. It goes in .github/workflows/.
-# The variable SHDIFF_GIT_URL names your copy of shdiff.
+# The variable SHDIFF_DEB_URL says where you keep the package that `./dev package` makes.
 name: shdiff gate
 on: pull_request
 permissions:
@@ -10,15 +10,16 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - run: apt-get update && apt-get install -y git ca-certificates python3
-      - name: Build shdiff
+      - name: Install shdiff
         env:
-          SHDIFF_GIT_URL: ${{ vars.SHDIFF_GIT_URL }}
-        run: git clone --depth 1 "$SHDIFF_GIT_URL" shdiff && shdiff/dev build
-      - uses: actions/checkout@v4
+          SHDIFF_DEB_URL: ${{ vars.SHDIFF_DEB_URL }}
+        run: |
+          apt-get update && apt-get install -y curl git python3 g++ cmake ninja-build
+          curl -fsSL "$SHDIFF_DEB_URL" -o shdiff.deb && apt-get install -y ./shdiff.deb
+      - uses: actions/checkout@v6
         with:
           path: new
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           path: old
           ref: ${{ github.event.pull_request.base.sha }}
@@ -31,11 +32,11 @@ jobs:
           done
       - name: Gate
         run: >
-          shdiff/build/shdiff gate
+          shdiff gate
           --via 'new/build/tools/spirv-opt {passes} {in} -o {out}'
           --base 'old/build/tools/spirv-opt {passes} {in} -o {out}'
           -o gate --junit gate/junit.xml --summary "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: shdiff-reproducers

@@ -14,6 +14,7 @@ case ${1:-} in
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     [[ ! -f $database ]] || cp "$database" "$scratch/shard.db"
+    trap : TERM # at the job's time limit shdiff stops, and what it found is still handed in
     status=0
     "$shdiff" fuzz --db "$scratch/shard.db" -j "${SLURM_CPUS_ON_NODE:-1}" \
       --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT" "$@" || status=$?

@@ -105,12 +105,12 @@ static void submit(Campaign *campaign, Pending *pending) {
         options->reduce && (!is_fresh || is_worth_reducing(&campaign->reductions[task->target]));
     Task sent = *task;
     if (is_fresh || task->kind == TASK_LEFTOVER)
-        sent.known = ledger_known(campaign->ledger, campaign->scratch);
+        sent.known = (KnownBugs){ledger_known(campaign->ledger, campaign->scratch),
+                                 is_fresh && intake_wants_guesses(campaign)};
     Codec codec = codec_writer(campaign->scratch);
     codec_task(&codec, &sent);
     const double allowance = pool_case_allowance(&options->targets);
     pending->ticket = ++campaign->tickets;
-    pending->submitted_at = clock_seconds();
     pool_submit(campaign->pool, pending->ticket, codec_result(&codec),
                 task->kind == TASK_BATCH ? allowance : 10 * allowance + options->reduce_seconds,
                 task->careful);
@@ -133,10 +133,8 @@ static bool take_completion(Campaign *campaign, Completion *done, Error *error) 
     uint32_t index = 0;
     while (campaign->pending.items[index].ticket != done->ticket)
         index++;
-    const Pending pending = campaign->pending.items[index];
-    if (pending.task.kind == TASK_AUDIT)
-        campaign->auditing_seconds += clock_seconds() - pending.submitted_at;
-    const bool taken = intake_completion(campaign, pending.task, done, error);
+    const bool taken =
+        intake_completion(campaign, campaign->pending.items[index].task, done, error);
     forget(campaign, index);
     return taken;
 }

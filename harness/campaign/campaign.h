@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     const char *why_unchecked; // the message of a case that showed nothing, or null
+    uint64_t obstructed;       // cases that a missing tool or a full disk kept from running
     uint64_t drought;          // the latest cases in a row that showed nothing
     bool has_stopped;          // those are too many for chance
 } TargetHealth;

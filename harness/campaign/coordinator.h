@@ -12,7 +12,6 @@ typedef struct {
     Task task;
     Arena *arena;    // for what it points at; null for a batch
     uint64_t ticket; // 0 until it is submitted
-    double submitted_at;
 } Pending;
 
 // How reductions have ended on one target.
@@ -37,7 +36,8 @@ typedef struct {
     uint64_t next_position;   // the first that no batch has had
     uint64_t first_unchecked; // that was given up at a stop
     uint64_t failures;
-    double checking_seconds, auditing_seconds;
+    // The workers' time: on batches, on audits, and on other reductions that ended in a known bug.
+    double checking_seconds, auditing_seconds, repeating_seconds;
     // On the clock. Work that is under way at `closing` is cut short.
     double started, closing, saved, coverage_saved;
 } Campaign;
@@ -45,6 +45,8 @@ typedef struct {
 // Copies what the task points at.
 void campaign_enqueue(Campaign *campaign, Task task);
 
+// Whether known bugs have taken so much of the run that a guess must do in place of a reduction.
+bool intake_wants_guesses(const Campaign *campaign);
 // Counts or logs what a worker made of a task, and queues what follows from it.
 bool intake_completion(Campaign *campaign, Task task, Completion *done, Error *error);
 // For a task that no worker will finish. A failure is logged as it is, and unchecked seeds are left

@@ -84,7 +84,23 @@ static void keep_other_bug(void *context, const Prepared *prepared, const Verdic
                   failure_pack(collector->arena, &prepared->test_case, verdict));
 }
 
-bool diagnose(Arena *arena, Bytes packed, Target *target, const Strings *known,
+static bool ask_caller(void *context, const Prepared *prepared, const Verdict *verdict) {
+    const ReductionOptions *options = ((const Collector *)context)->options;
+    return !options->accepts || options->accepts(options->context, prepared, verdict);
+}
+
+static uint32_t recognise(Arena *arena, const KnownBugs *known, Target *target, Prepared *prepared,
+                          Verdict *verdict) {
+    if (!known->signatures.count)
+        return NONE;
+    const uint32_t index =
+        signature_recognise(arena, &known->signatures, target, prepared, verdict);
+    return index == NONE && known->may_guess
+               ? signature_guess(arena, &known->signatures, target, &prepared->test_case, verdict)
+               : index;
+}
+
+bool diagnose(Arena *arena, Bytes packed, Target *target, const KnownBugs *known,
               const ReductionOptions *options, Diagnosis *diagnosis, Error *error) {
     const PrepareOptions prepare = prepare_options_for(target);
     FindingCase found;
@@ -92,10 +108,9 @@ bool diagnose(Arena *arena, Bytes packed, Target *target, const Strings *known,
     if (!failure_unpack(arena, packed, &found, error) ||
         !prepare_frozen(arena, &found.test_case, &prepare, &prepared, error))
         return false;
-    const uint32_t recognised =
-        known->count ? signature_recognise(arena, known, target, &prepared, &found.verdict) : NONE;
+    const uint32_t recognised = recognise(arena, known, target, &prepared, &found.verdict);
     if (recognised != NONE) {
-        *diagnosis = (Diagnosis){.signature = known->items[recognised]};
+        *diagnosis = (Diagnosis){.signature = known->signatures.items[recognised]};
         return true;
     }
     const Bytes unexplained = failure_pack(arena, &prepared.test_case, &found.verdict);
@@ -107,6 +122,7 @@ bool diagnose(Arena *arena, Bytes packed, Target *target, const Strings *known,
     if (!prepared.test_case.choices.streams[STREAM_STRUCTURE].size)
         reducing.generator = nullptr;
     reducing.other_bug = keep_other_bug;
+    reducing.accepts = ask_caller;
     reducing.context = &(Collector){arena, diagnosis, options};
     const Reduction small = reduce_finding(arena, &prepared, &found.verdict, target, &reducing);
     diagnosis->smallest = failure_pack(arena, &small.prepared.test_case, &small.verdict);

@@ -30,6 +30,12 @@ typedef struct {
 void codec_diagnosis(Codec *codec, Diagnosis *diagnosis);
 // The failure as it is.
 Diagnosis diagnosis_unreduced(Arena *arena, Bytes packed, const Verdict *verdict);
+
+typedef struct {
+    Strings signatures;
+    bool may_guess; // a failure that only looks like one of them counts as that
+} KnownBugs;
+
 // Recognises the failure as one of `known`, or else reduces it if `options` is not null.
-bool diagnose(Arena *arena, Bytes packed, Target *target, const Strings *known,
+bool diagnose(Arena *arena, Bytes packed, Target *target, const KnownBugs *known,
               const ReductionOptions *options, Diagnosis *diagnosis, Error *error);

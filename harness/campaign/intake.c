@@ -4,9 +4,9 @@
 
 #include "harness/reduction/signature.h"
 
-// Reducing known bugs again, in case they are something else, may take this much of a run.
-static constexpr double AUDIT_SHARE = 0.1;
-static constexpr double AUDIT_HEAD_START_SECONDS = 5;
+// The most of a run, in percent, that known bugs may take: in audits, and in reductions of failures
+// that were not recognised. A short run has some seconds more for each.
+enum { AUDIT_PERCENT = 10, REPEAT_PERCENT = 30, HEAD_START_SECONDS = 10 };
 // A target has stopped working when this many cases in a row show nothing, and that is this many
 // times its usual gap. One that has never worked is given longer.
 enum { SHORTEST_DROUGHT = 200, DROUGHT_GAPS = 50, FIRST_DROUGHT = 2000 };
@@ -54,8 +54,10 @@ static void count_on_target(Campaign *campaign, uint32_t target, const TargetRes
     health->has_stopped =
         health->drought >=
         (telling ? MAX(SHORTEST_DROUGHT, DROUGHT_GAPS * before / telling) : FIRST_DROUGHT);
-    if (!health->why_unchecked || (health->has_stopped && !had_stopped))
+    const bool is_worse = batch->obstructed || (health->has_stopped && !had_stopped);
+    if (!health->why_unchecked || (is_worse && !health->obstructed))
         health->why_unchecked = arena_strdup(campaign->arena, batch->why_unchecked);
+    health->obstructed += batch->obstructed;
 }
 
 static void count_batch(Campaign *campaign, const BatchResult *batch) {
@@ -118,10 +120,18 @@ bool intake_abandoned(Campaign *campaign, const Task *task, Error *error) {
     return enter(campaign, task, &diagnosis, error);
 }
 
-static bool deserves_audit(const Campaign *campaign, const char *signature) {
+static bool is_within(const Campaign *campaign, double seconds, uint32_t percent) {
     const double worked = campaign->result->run.seconds * campaign->options->jobs;
+    return seconds < HEAD_START_SECONDS + worked * percent / 100;
+}
+
+bool intake_wants_guesses(const Campaign *campaign) {
+    return !is_within(campaign, campaign->repeating_seconds, REPEAT_PERCENT);
+}
+
+static bool deserves_audit(const Campaign *campaign, const char *signature) {
     return campaign->options->reduce &&
-           campaign->auditing_seconds < AUDIT_HEAD_START_SECONDS + AUDIT_SHARE * worked &&
+           is_within(campaign, campaign->auditing_seconds, AUDIT_PERCENT) &&
            signature_is_due(ledger_seen(campaign->ledger, signature) + 1);
 }
 
@@ -166,6 +176,10 @@ bool intake_completion(Campaign *campaign, Task task, Completion *done, Error *e
     if (done->error.kind == ERROR_NONE)
         codec_diagnosis(&done->result, &diagnosis);
     task.careful = done->careful;
+    if (task.kind == TASK_AUDIT)
+        campaign->auditing_seconds += done->seconds;
+    else if (diagnosis.reduced && ledger_seen(campaign->ledger, diagnosis.signature))
+        campaign->repeating_seconds += done->seconds;
     if (task.kind != TASK_SCOUT)
         return take_diagnosis(campaign, task, &diagnosis, error);
     if (diagnosis.reduced)

@@ -19,7 +19,7 @@ typedef struct {
     Arena *task_arena;
     uint64_t ticket;
     Bytes task;
-    double seconds, deadline;
+    double submitted, seconds, deadline;
     uint32_t attempts; // 0 while it has no task
     uint32_t faults;
     bool careful;
@@ -121,6 +121,7 @@ void pool_submit(Pool *pool, uint64_t ticket, Bytes task, double seconds, bool c
     arena_reset(worker->task_arena);
     worker->task = (Bytes){arena_copy(worker->task_arena, task.data, task.size), task.size};
     worker->ticket = ticket;
+    worker->submitted = clock_seconds();
     worker->seconds = seconds;
     worker->careful = careful;
     worker->faults = 0;
@@ -130,8 +131,10 @@ void pool_submit(Pool *pool, uint64_t ticket, Bytes task, double seconds, bool c
 
 // False if the task was sent again.
 static bool collect(Pool *pool, Worker *worker, bool answered, Arena *arena, Completion *done) {
-    *done =
-        (Completion){.ticket = worker->ticket, .careful = worker->careful, .error = worker->unsent};
+    *done = (Completion){.ticket = worker->ticket,
+                         .careful = worker->careful,
+                         .seconds = clock_seconds() - worker->submitted,
+                         .error = worker->unsent};
     const char *log = nullptr;
     if (done->error.kind != ERROR_NONE ||
         !child_receive(worker->child, arena, answered ? REPLY_SECONDS : 0, &done->result, &log,

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t ticket; // as given to pool_submit
     Codec result;    // to read
     bool careful;
+    double seconds; // since it was submitted
     // ERROR_NONE if there is a result. ERROR_INPUT: the targets no longer open. Otherwise the task
     // kills or hangs every worker, however careful: a fault of shdiff's own.
     Error error;

@@ -40,7 +40,7 @@ bool recorder_add(Recorder *recorder, Arena *arena, uint32_t target, const Case 
     recorder->run.seconds = clock_seconds() - recorder->started;
     if (!verdict_is_finding(verdict->kind) || test_case->steps.count == 0)
         return true;
-    const Strings known = ledger_known(recorder->ledger, arena);
+    const KnownBugs known = {.signatures = ledger_known(recorder->ledger, arena)};
     const ReductionOptions options = {.jobs = 1, .seconds = DEFAULT_REDUCE_SECONDS};
     Diagnosis diagnosis;
     return diagnose(arena, failure_pack(arena, test_case, verdict), recorder->targets[target],

@@ -20,9 +20,10 @@ void codec_task(Codec *codec, Task *task) {
     CODEC_FIELD(codec, task->target);
     codec_bytes(codec, &task->failure);
     codec_bool(codec, &task->may_reduce);
-    CODEC_LIST(codec, &task->known);
-    for (uint32_t i = 0; i < task->known.count; i++)
-        codec_string(codec, &task->known.items[i]);
+    codec_bool(codec, &task->known.may_guess);
+    CODEC_LIST(codec, &task->known.signatures);
+    for (uint32_t i = 0; i < task->known.signatures.count; i++)
+        codec_string(codec, &task->known.signatures.items[i]);
 }
 
 void codec_batch_result(Codec *codec, BatchResult *result) {
@@ -34,6 +35,7 @@ void codec_batch_result(Codec *codec, BatchResult *result) {
     CODEC_LIST(codec, &result->targets);
     for (uint32_t i = 0; i < result->targets.count; i++) {
         CODEC_FIELD(codec, result->targets.items[i].totals);
+        CODEC_FIELD(codec, result->targets.items[i].obstructed);
         codec_string(codec, &result->targets.items[i].why_unchecked);
     }
     CODEC_LIST(codec, &result->failures);
@@ -82,11 +84,12 @@ static void count_verdict(Batch *batch, uint64_t position, uint32_t target, cons
                           const Verdict *verdict) {
     TargetResult *counts = &batch->result.targets.items[target];
     totals_count(&counts->totals, verdict);
+    counts->obstructed += verdict->obstructed;
     if (verdict_is_finding(verdict->kind)) {
         LIST_PUSH(batch->lasting, &batch->result.failures,
                   (Failure){position, target, failure_pack(batch->lasting, test_case, verdict)});
         watch_device(batch->assignment, batch->targets[target], verdict);
-    } else if (verdict->kind != VERDICT_AGREE && !counts->why_unchecked) {
+    } else if (verdict->obstructed || (verdict->kind != VERDICT_AGREE && !counts->why_unchecked)) {
         counts->why_unchecked = arena_strdup(batch->lasting, verdict->message);
     }
 }

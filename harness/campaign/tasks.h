@@ -42,7 +42,7 @@ typedef struct {
     uint32_t target;
     Bytes failure; // packed
     bool may_reduce;
-    Strings known;         // signatures to recognise
+    KnownBugs known;
     const char *signature; // that an audit was recognised as, or a leftover logged under
 } Task;
 
@@ -56,6 +56,7 @@ typedef struct {
 
 typedef struct {
     Totals totals;
+    uint32_t obstructed;       // cases that a missing tool or a full disk kept from running
     const char *why_unchecked; // the message of a case that showed nothing, or null
 } TargetResult;
 

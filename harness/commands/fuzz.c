@@ -102,7 +102,10 @@ static const char *why_no_pass(const CampaignResult *result) {
 static int exit_code(const CampaignResult *result) {
     if (count_open(&result->seen))
         return EXIT_FINDING;
-    if (result->lost || result->device_lost)
+    bool obstructed = false;
+    for (uint32_t i = 0; i < result->run.targets.count; i++)
+        obstructed |= result->health[i].obstructed > 0;
+    if (obstructed || result->lost || result->device_lost)
         return EXIT_CANNOT_RUN;
     return why_no_pass(result) ? EXIT_UNCHECKED : EXIT_AGREE;
 }
@@ -199,6 +202,11 @@ static void print_troubles(Arena *arena, const CampaignResult *result) {
     if (result->lost)
         fprintf(stderr, "shdiff: %s could not be checked, by a fault in shdiff; the first: %s\n",
                 text_count(arena, result->lost, "case"), text_printable(arena, result->why_lost));
+    for (uint32_t i = 0; i < result->run.targets.count; i++)
+        if (result->health[i].obstructed)
+            fprintf(stderr, "shdiff: %s could not run: %s\n",
+                    text_count(arena, result->health[i].obstructed, "case"),
+                    text_printable(arena, result->health[i].why_unchecked));
     if (result->device_lost)
         fputs("shdiff: stopped at a lost device\n", stderr);
 }

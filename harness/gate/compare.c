@@ -63,7 +63,7 @@ static bool has_mismatch_at(const Verdict *verdict, const Mismatch *wrong) {
     return false;
 }
 
-static bool is_no_worse(Arena *arena, const Verdict *candidate, const Verdict *base) {
+bool fails_no_worse(Arena *arena, const Verdict *candidate, const Verdict *base) {
     if (candidate->kind == VERDICT_WEAKENED && base->kind == VERDICT_MISMATCH)
         return true;
     if (candidate->kind != base->kind)
@@ -82,11 +82,6 @@ static bool is_no_worse(Arena *arena, const Verdict *candidate, const Verdict *b
     return strcmp(signature_key(arena, candidate), signature_key(arena, &renamed)) == 0;
 }
 
-bool base_fails_alike(Arena *arena, Target *base, const Case *test_case, const Verdict *candidate) {
-    const Verdict verdict = check_frozen(arena, test_case, base);
-    return is_no_worse(arena, candidate, &verdict);
-}
-
 static Target *base_of(const Comparer *comparer, uint32_t target) {
     const Gate *gate = comparer->gate;
     return gate->bases.count ? comparer->targets[gate->candidates.count + target] : nullptr;
@@ -95,13 +90,20 @@ static Target *base_of(const Comparer *comparer, uint32_t target) {
 static bool has_known_signature(const Comparer *comparer, Comparison *comparison) {
     Diagnosis diagnosis;
     Error error;
-    const Strings *signatures = &comparer->gate->known.signatures;
+    const KnownBugs known = {.signatures = comparer->gate->known.signatures};
     comparison->known_by_signature =
-        signatures->count &&
+        known.signatures.count &&
         diagnose(comparer->arena, comparison->failure, comparer->targets[comparison->target],
-                 signatures, nullptr, &diagnosis, &error) &&
+                 &known, nullptr, &diagnosis, &error) &&
         !diagnosis.smallest.size;
     return comparison->known_by_signature;
+}
+
+// If a tool of either side has gone missing, that is all there is to say of the case.
+static bool is_obstructed(Comparison *comparison, const Verdict *verdict) {
+    if (verdict && verdict->obstructed)
+        comparison->verdict = *verdict;
+    return comparison->verdict.obstructed;
 }
 
 // A compiler that fails only now and then must not make the gate do so.
@@ -109,16 +111,23 @@ static GateOutcome judge_failure(const Comparer *comparer, Comparison *compariso
                                  const Case *test_case) {
     Arena *arena = comparer->arena;
     Target *base = base_of(comparer, comparison->target);
-    for (uint32_t i = 0; base && i < TRIES; i++)
-        if (base_fails_alike(arena, base, test_case, &comparison->verdict))
+    for (uint32_t i = 0; base && i < TRIES; i++) {
+        const Verdict before = check_frozen(arena, test_case, base);
+        if (is_obstructed(comparison, &before))
+            return GATE_SKIPPED;
+        if (fails_no_worse(arena, &comparison->verdict, &before))
             return GATE_KNOWN;
+    }
     comparison->failure = failure_pack(arena, test_case, &comparison->verdict);
     if (has_known_signature(comparer, comparison))
         return GATE_KNOWN;
-    for (uint32_t i = 0; i < TRIES; i++)
-        if (verdict_is_finding(
-                check_frozen(arena, test_case, comparer->targets[comparison->target]).kind))
+    for (uint32_t i = 0; i < TRIES; i++) {
+        const Verdict again = check_frozen(arena, test_case, comparer->targets[comparison->target]);
+        if (is_obstructed(comparison, &again))
+            return GATE_SKIPPED;
+        if (verdict_is_finding(again.kind))
             return GATE_FAILED;
+    }
     comparison->message = arena_printf(arena, "%s once, and then not in %d more tries",
                                        verdict_name(comparison->verdict.kind), TRIES);
     return GATE_SKIPPED;
@@ -140,7 +149,9 @@ static void conclude(Comparer *comparer, uint32_t target, const char *name, cons
                    : name);
     const KnownCase *listed = known_find(&comparer->gate->known, comparison.key);
     const VerdictKind was = listed ? listed->kind : before ? before->kind : VERDICT_AGREE;
-    if (verdict->kind == VERDICT_AGREE) {
+    if (is_obstructed(&comparison, before)) {
+        comparison.outcome = GATE_SKIPPED;
+    } else if (verdict->kind == VERDICT_AGREE) {
         comparison.outcome = verdict_is_finding(was) ? GATE_FIXED : GATE_PASSED;
         if (comparison.outcome == GATE_FIXED)
             comparison.message = arena_printf(arena, "was %s", verdict_name(was));
@@ -151,7 +162,7 @@ static void conclude(Comparer *comparer, uint32_t target, const char *name, cons
         comparison.outcome = GATE_KNOWN;
     } else if (!test_case->steps.count) {
         comparison.outcome =
-            before && is_no_worse(arena, verdict, before) ? GATE_KNOWN : GATE_FAILED;
+            before && fails_no_worse(arena, verdict, before) ? GATE_KNOWN : GATE_FAILED;
     } else {
         comparison.outcome = judge_failure(comparer, &comparison, test_case);
     }

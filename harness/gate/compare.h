@@ -14,5 +14,5 @@ void codec_comparison(Codec *codec, Comparison *comparison);
 TargetSpecs gate_targets(Arena *arena, const Gate *gate);
 // Stands for both when a seed's case is made, so that each can take it. `base` may be null.
 Target common_target(const Target *candidate, const Target *base);
-// Whether the base fails on this very case, and no less than the candidate did.
-bool base_fails_alike(Arena *arena, Target *base, const Case *test_case, const Verdict *candidate);
+// Of two verdicts for one case: whether the base fails too, and no less than the candidate.
+bool fails_no_worse(Arena *arena, const Verdict *candidate, const Verdict *base);

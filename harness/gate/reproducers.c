@@ -1,5 +1,6 @@
 // Turns the gate's new failures into folders that a maintainer can run.
 #include "harness/campaign/failure.h"
+#include "harness/campaign/stored.h"
 #include "harness/export.h"
 #include "harness/gate/compare.h"
 
@@ -31,19 +32,10 @@ static const char *folder_for(const Writer *writer, const Comparison *comparison
 
 static bool export_new(Writer *writer, Arena *arena, Comparison *comparison,
                        const Diagnosis *diagnosis, Error *error) {
-    const Gate *gate = writer->gate;
     FindingCase found;
     if (!failure_unpack(arena, diagnosis->smallest, &found, error))
         return false;
     found.reduced = diagnosis->reduced;
-    // A case can hold an old bug beside the new one, and reduction may have kept the old.
-    if (gate->bases.count &&
-        base_fails_alike(arena, writer->targets[gate->candidates.count + comparison->target],
-                         &found.test_case, &found.verdict)) {
-        if (!failure_unpack(arena, comparison->failure, &found, error))
-            return false;
-        comparison->signature = signature_unreduced(writer->lasting, &found.verdict);
-    }
     found.target = target_record(arena, writer->targets[comparison->target]);
     comparison->reproducer = folder_for(writer, comparison);
     LIST_PUSH(writer->lasting, &writer->signatures, comparison->signature);
@@ -51,20 +43,31 @@ static bool export_new(Writer *writer, Arena *arena, Comparison *comparison,
     return export_finding(arena, &found, comparison->signature, comparison->reproducer, error);
 }
 
+// A case can hold an old bug beside the new one, and reduction must not slip to the old.
+static bool is_new_failure(void *base, const Prepared *prepared, const Verdict *verdict) {
+    Arena *arena = arena_create();
+    const Verdict before = check_frozen(arena, &prepared->test_case, base);
+    const bool is_new = !fails_no_worse(arena, verdict, &before);
+    arena_destroy(arena);
+    return is_new;
+}
+
 static bool explain(Writer *writer, Arena *arena, Comparison *comparison, Error *error) {
     const Gate *gate = writer->gate;
     Target *target = writer->targets[comparison->target];
-    const Target common = common_target(
-        target,
-        gate->bases.count ? writer->targets[gate->candidates.count + comparison->target] : nullptr);
+    Target *base =
+        gate->bases.count ? writer->targets[gate->candidates.count + comparison->target] : nullptr;
+    const Target common = common_target(target, base);
     const GenerateOptions generator = recipe_options(&gate->recipe, &common);
     const ReductionOptions options = {.generator =
                                           comparison->origin == FROM_SEED ? &generator : nullptr,
                                       .jobs = 1,
-                                      .seconds = writer->seconds_each};
+                                      .seconds = writer->seconds_each,
+                                      .accepts = base ? is_new_failure : nullptr,
+                                      .context = base};
     Diagnosis diagnosis;
-    if (!diagnose(arena, comparison->failure, target, &writer->signatures, &options, &diagnosis,
-                  error))
+    if (!diagnose(arena, comparison->failure, target,
+                  &(KnownBugs){.signatures = writer->signatures}, &options, &diagnosis, error))
         return false;
     writer->looks++;
     writer->reductions += diagnosis.smallest.size > 0;

@@ -37,9 +37,12 @@ static const char *unchecked_problem(Arena *arena, const Gate *gate, const GateR
     return what && why ? arena_printf(arena, "%s: %s", what, why) : what;
 }
 
-static const char *named_file_problem(Arena *arena, const Gate *gate, const GateResult *result) {
+static const char *obstacle(Arena *arena, const Gate *gate, const GateResult *result) {
     for (uint32_t i = 0; i < result->comparisons.count; i++) {
         const Comparison *comparison = &result->comparisons.items[i];
+        if (comparison->verdict.obstructed)
+            return arena_printf(arena, "%s could not run: %s", comparison->name,
+                                comparison->verdict.message);
         if (comparison->origin == FROM_FILE && gate->files.items[comparison->index].named &&
             comparison->verdict.kind == VERDICT_UNSUPPORTED && !comparison->verdict.target)
             return arena_printf(arena, "a file cannot be read: %s", comparison->verdict.message);
@@ -81,7 +84,7 @@ void gate_summarise(Arena *arena, const Gate *gate, const GateResult *result, Ga
                              .cases = result->not_run,
                              .message = "not run, since the candidate keeps hanging"});
     report->problem = result->fault ? arena_printf(arena, "shdiff failed on %s", result->fault)
-                                    : named_file_problem(arena, gate, result);
+                                    : obstacle(arena, gate, result);
     for (uint32_t target = 0; !report->problem && target < gate->candidates.count; target++) {
         report->problem = unchecked_problem(arena, gate, result, target);
         *unchecked = report->problem != nullptr;

@@ -10,6 +10,10 @@
 #define COMPILER "./compiler {in} {out}"
 void install_compiler(const char *faults);
 void install_script(const char *commands); // of a shell, in its place
+// Two such compilers, which work once.
+#define VANISHES "cp \"$1\" \"$2\" && rm compiler"
+#define GIVES_UP                                                                                   \
+    "[ -e used ] && echo 'this is not supported' && exit 1; cp \"$1\" \"$2\" && touch used"
 // The value of --via for a compiler with those faults, or "none".
 const char *planted(const char *faults);
 #define COPY "cp {in} {out}" // a sound compiler that starts quickly

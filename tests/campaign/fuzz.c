@@ -76,12 +76,16 @@ Test(fuzz, checking_nothing_is_no_pass) {
 }
 
 Test(fuzz, a_compiler_that_stops_working_ends_the_run_as_no_pass) {
-    install_script("[ -e used ] && echo 'this is not supported' && exit 1\n"
-                   "cp \"$1\" \"$2\" && touch used");
+    install_script(GIVES_UP);
     const json_t *run =
         JSON(3, "fuzz", "--via", COMPILER, "--instructions=80", "--cases=5000", "-j1");
     cr_expect_gt(number_at(run, "checked"), 0);
     cr_expect_lt(number_at(run, "cases"), 5000);
+}
+
+Test(fuzz, a_compiler_that_goes_missing_half_way_is_no_pass) {
+    install_script(VANISHES);
+    cr_expect_gt(number_at(JSON(2, "fuzz", "--via", COMPILER, "--cases=5", "-j1"), "checked"), 0);
 }
 
 #define ONE_FINDING "fuzz", "--via", COMPILER, SMALL_SHADERS, "--findings=1", "--cases=5000", "-j1"

@@ -54,8 +54,8 @@ Test(gate, an_old_bug_in_a_case_hides_no_new_one) {
     cr_expect(count(gate, "failed") == 1 && count(gate, "known") == 1 &&
               count(gate, "passed") == 1);
     const char *reproducer = first_reproducer(gate);
-    cr_expect(
-        strstr(read_test_file(path_join(test_arena(), reproducer, "case.spvasm")), "FindUMsb"));
+    const char *text = read_test_file(path_join(test_arena(), reproducer, "case.spvasm"));
+    cr_expect(strstr(text, "FindUMsb") && !strstr(text, "Atanh"), "%s", text);
 }
 
 #define KNOWN "gate", "shaders", "--cases=0", "--via", COMPILER, "--known", "known.txt"
@@ -101,10 +101,16 @@ Test(gate, a_missing_compiler_or_nothing_checked_is_no_pass) {
 }
 
 Test(gate, a_candidate_that_refuses_most_of_what_the_base_takes_is_no_pass) {
-    install_script("[ -e used ] && echo 'this is not supported' && exit 1\n"
-                   "cp \"$1\" \"$2\" && touch used");
+    install_script(GIVES_UP);
     const json_t *gate = JSON(3, "gate", "--cases=10", "-j1", "--via", COMPILER, "--base", COPY);
     cr_expect(strstr(text_at(gate, "problem"), "most of what the base passes"));
+}
+
+Test(gate, a_compiler_that_goes_missing_half_way_is_no_pass) {
+    install_script(VANISHES);
+    expect_status(SHDIFF("gate", "--cases=5", "-j1", "--via", COMPILER), 2);
+    install_script(VANISHES);
+    expect_status(SHDIFF("gate", "--cases=5", "-j1", "--via", COPY, "--base", COMPILER), 2);
 }
 
 Test(gate, stops_at_the_third_new_hang) {
