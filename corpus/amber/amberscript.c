@@ -20,18 +20,15 @@ static void read_rectangle(Script *script, const Pipeline *pipeline, bool is_gri
 }
 
 static void read_array(Script *script, const Pipeline *pipeline) {
-    enum { FIRST, COUNT, FIRST_INSTANCE, INSTANCES };
     expect_word(script, "AS");
-    const char *topology = take_word(script, "the topology");
-    const bool is_indexed = accept_word(script, "INDEXED");
-    uint32_t numbers[] = {[FIRST] = 0, [COUNT] = NONE, [FIRST_INSTANCE] = 0, [INSTANCES] = 1};
+    ArrayDraw draw = {take_word(script, "the topology"), .count = NONE, .instances = 1};
+    draw.is_indexed = accept_word(script, "INDEXED");
+    uint32_t *const numbers[] = {&draw.first, &draw.count, &draw.first_instance, &draw.instances};
     while (line_has_more(script)) {
         const uint32_t which = take_choice(script, "START_IDX COUNT START_INSTANCE INSTANCE_COUNT");
-        numbers[which] = take_count(script);
+        *numbers[which] = take_count(script);
     }
-    if (numbers[INSTANCES] != 1)
-        script_unsupported(script, "DRAW_ARRAY with INSTANCE_COUNT");
-    draw_arrays(script, pipeline, topology, is_indexed, numbers[FIRST], numbers[COUNT]);
+    draw_arrays(script, pipeline, draw);
 }
 
 static void read_run(const Names *names) {

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { MAX_SCRIPT_BYTES = 3 * LIMIT_RESOURCE_BYTES, MAX_FIELDS = 1 << 12 };
+enum { MAX_SCRIPT_BYTES = 2 * LIMIT_RESOURCE_BYTES, MAX_FIELDS = 1 << 12 };
 
 // In the order of Scalar.
 #define AMBERSCRIPT_SCALARS                                                                        \

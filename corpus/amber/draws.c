@@ -71,7 +71,7 @@ static void find_varyings(Raster *raster) {
     }
 }
 
-static Raster start_raster(Script *script, const Pipeline *pipeline, const VertexInput *input) {
+static Raster start_raster(Script *script, const Pipeline *pipeline) {
     Raster raster = {
         script,
         pipeline,
@@ -80,17 +80,21 @@ static Raster start_raster(Script *script, const Pipeline *pipeline, const Verte
         .extent.extent = {(pipeline->width + 1) & ~1U, (pipeline->height + 1) & ~1U, 1},
     };
     pipeline_list_shader(script, &raster.fragment); // a case is named after its first shader
-    raster.shaded = shade_vertices(script, pipeline, input);
     if (pipeline->has_viewport)
         memcpy(raster.viewport, pipeline->viewport, sizeof raster.viewport);
-    for (uint32_t word = RECORD_POSITION / 4; word < RECORD_LOCATIONS / 4; word++)
-        if (is_defined(&raster, word) != (word < RECORD_CLIP_DISTANCE / 4))
-            script_unsupported(script, "a draw whose vertex shader %s",
-                               is_defined(&raster, word) ? "clips or picks a layer"
-                                                         : "leaves its position undefined");
-    find_varyings(&raster);
     raster.sees_depth = entry_point_builtin(raster.fragment.entry_point, SpvBuiltInFragCoord);
     return raster;
+}
+
+static void take_vertices(Raster *raster, const VertexInput *input) {
+    raster->shaded = shade_vertices(raster->script, raster->pipeline, input);
+    for (uint32_t word = RECORD_POSITION / 4; word < RECORD_LOCATIONS / 4; word++)
+        if (is_defined(raster, word) != (word < RECORD_CLIP_DISTANCE / 4))
+            script_unsupported(raster->script, "a draw whose vertex shader %s",
+                               is_defined(raster, word) ? "clips or picks a layer"
+                                                        : "leaves its position undefined");
+    raster->varyings.count = 0;
+    find_varyings(raster);
 }
 
 // --- Vertices
@@ -346,25 +350,36 @@ static void draw_triangles(Raster *raster, const Vertex *vertices, uint32_t coun
     }
 }
 
-static void draw(Script *script, const Pipeline *pipeline, const VertexInput *input, Shape shape) {
-    if (input->count == 0)
-        return;
-    if (!pipeline->stages[STAGE_FRAGMENT].shader) {
-        shade_vertices(script, pipeline, input);
-        return;
-    }
-    Raster raster = start_raster(script, pipeline, input);
+static void draw_instance(Raster *raster, const VertexInput *input, Shape shape) {
+    take_vertices(raster, input);
     const uint32_t triangles = shape == SHAPE_LIST ? input->count / 3 : MAX(input->count, 2) - 2;
-    Vertex *vertices = (Vertex *)script_memory(script, 3 * sizeof(Vertex) * triangles);
+    Vertex *vertices = (Vertex *)script_memory(raster->script, 3 * sizeof(Vertex) * triangles);
     for (uint32_t i = 0; i < 3 * triangles; i++) {
         const uint32_t triangle = i / 3, corner = i % 3;
         const uint32_t place = shape == SHAPE_LIST    ? i
                                : shape == SHAPE_STRIP ? triangle + corner
                                : corner == 2          ? 0
                                                       : triangle + 1 + corner;
-        vertices[i] = place_vertex(&raster, raster.shaded.records[place]);
+        vertices[i] = place_vertex(raster, raster->shaded.records[place]);
     }
-    draw_triangles(&raster, vertices, 3 * triangles);
+    draw_triangles(raster, vertices, 3 * triangles);
+}
+
+// The instances count up from the input's own.
+static void draw(Script *script, const Pipeline *pipeline, VertexInput input, Shape shape,
+                 uint32_t instances) {
+    const bool has_fragments = pipeline->stages[STAGE_FRAGMENT].shader;
+    const EntryPoint *entry = pipeline_shader(script, pipeline, STAGE_VERTEX).entry_point;
+    if ((instances > 1 && entry_point_builtin(entry, SpvBuiltInBaseInstance)) ||
+        entry_point_builtin(entry, SpvBuiltInBaseVertex))
+        script_unsupported(script, "a draw whose vertex shader reads its base vertex or instance");
+    Raster raster = has_fragments ? start_raster(script, pipeline) : (Raster){};
+    for (uint32_t i = 0; i < instances && input.count; i++, input.instance++) {
+        if (has_fragments)
+            draw_instance(&raster, &input, shape);
+        else
+            shade_vertices(script, pipeline, &input);
+    }
     flush(&raster);
 }
 
@@ -400,8 +415,8 @@ void draw_grid(Script *script, const Pipeline *pipeline, const double rectangle[
     Buffer buffer = {"the rectangle", .bytes = {(uint8_t *)corners, count * sizeof *corners}};
     Located position = {0, &buffer, format_find(VK_FORMAT_R32G32_SFLOAT),
                         .stride = sizeof *corners};
-    draw(script, pipeline, &(VertexInput){&(LocatedList){&position, 1, 1}, indices, count},
-         cells ? SHAPE_LIST : SHAPE_STRIP);
+    draw(script, pipeline, (VertexInput){&(LocatedList){&position, 1, 1}, indices, .count = count},
+         cells ? SHAPE_LIST : SHAPE_STRIP, 1);
 }
 
 static uint32_t vertex_at(Script *script, const Buffer *indices, uint32_t place) {
@@ -414,24 +429,28 @@ static uint32_t vertex_at(Script *script, const Buffer *indices, uint32_t place)
                                  indices->bytes.items + (size_t)place * scalar_size(scalar));
 }
 
-void draw_arrays(Script *script, const Pipeline *pipeline, const char *topology, bool is_indexed,
-                 uint32_t first, uint32_t count) {
-    const uint32_t known = word_index(topology, "TRIANGLE_LIST TRIANGLE_STRIP TRIANGLE_FAN "
-                                                "GL_TRIANGLES GL_TRIANGLE_STRIP GL_TRIANGLE_FAN");
+void draw_arrays(Script *script, const Pipeline *pipeline, ArrayDraw command) {
+    const uint32_t known =
+        word_index(command.topology, "TRIANGLE_LIST TRIANGLE_STRIP TRIANGLE_FAN "
+                                     "GL_TRIANGLES GL_TRIANGLE_STRIP GL_TRIANGLE_FAN");
     if (known == NONE)
-        script_unsupported(script, "DRAW_ARRAY AS %s", topology);
-    const Buffer *indices = is_indexed ? pipeline->indices : nullptr;
-    if (is_indexed ? !indices : count == NONE && pipeline->attributes.count == 0)
-        script_error(script, "the pipeline has no %s data", is_indexed ? "index" : "vertex");
+        script_unsupported(script, "DRAW_ARRAY AS %s", command.topology);
+    const Buffer *indices = command.is_indexed ? pipeline->indices : nullptr;
+    if (command.is_indexed ? !indices : command.count == NONE && pipeline->attributes.count == 0)
+        script_error(script, "the pipeline has no %s data",
+                     command.is_indexed ? "index" : "vertex");
     if (indices && indices->is_written)
         script_unsupported(script, "INDEX_DATA that a shader wrote");
-    if (count == NONE) {
+    if (command.count == NONE) {
         const Buffer *counted = indices ? indices : pipeline->attributes.items[0].buffer;
-        count = MAX(counted->bytes.count / counted->type.size, first) - first;
+        command.count =
+            MAX(counted->bytes.count / counted->type.size, command.first) - command.first;
     }
     // Amber adds the first vertex to each index, and does not skip indices.
-    uint32_t *taken = vertex_indices(script, count);
-    for (uint32_t i = 0; i < count; i++)
-        taken[i] = first + vertex_at(script, indices, i);
-    draw(script, pipeline, &(VertexInput){&pipeline->attributes, taken, count}, known % 3);
+    uint32_t *taken = vertex_indices(script, command.count);
+    for (uint32_t i = 0; i < command.count; i++)
+        taken[i] = command.first + vertex_at(script, indices, i);
+    draw(script, pipeline,
+         (VertexInput){&pipeline->attributes, taken, command.count, command.first_instance},
+         known % 3, command.instances);
 }

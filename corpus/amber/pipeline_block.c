@@ -155,8 +155,8 @@ static void read_vertex_data(const Names *names, Pipeline *pipeline) {
             type = type_of_format(script, take_word(script, "a format"));
         else if (setting != RATE)
             *(setting == OFFSET ? &attribute.offset : &attribute.stride) = take_count(script);
-        else if (take_choice(script, "vertex instance"))
-            script_unsupported(script, "VERTEX_DATA RATE instance");
+        else
+            attribute.is_by_instance = take_choice(script, "vertex instance");
     }
     if (!type.format)
         script_unsupported(script, "VERTEX_DATA of %s", type.name);

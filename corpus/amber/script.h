@@ -71,6 +71,7 @@ typedef struct {
     Buffer *buffer;
     const Format *format;
     uint32_t offset, stride;
+    bool is_by_instance;
 } Located;
 
 typedef LIST(Located) LocatedList;
@@ -171,9 +172,15 @@ void pipeline_clear(Script *script, const Pipeline *pipeline);
 // and rows of a grid, and is null for a plain rectangle.
 void draw_grid(Script *script, const Pipeline *pipeline, const double rectangle[4],
                const uint32_t *cells);
-// A `count` of NONE runs to the end.
-void draw_arrays(Script *script, const Pipeline *pipeline, const char *topology, bool is_indexed,
-                 uint32_t first, uint32_t count);
+
+typedef struct {
+    const char *topology;
+    bool is_indexed;
+    uint32_t first, count; // a count of NONE runs to the end
+    uint32_t first_instance, instances;
+} ArrayDraw;
+
+void draw_arrays(Script *script, const Pipeline *pipeline, ArrayDraw command);
 
 // --- expectations.c
 

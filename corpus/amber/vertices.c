@@ -12,9 +12,11 @@ static const Located *attribute_at(Script *script, const LocatedList *attributes
 }
 
 // The scalar at an offset of the input record.
-static uint64_t fetch(Script *script, const LocatedList *attributes, Leaf leaf, uint32_t index) {
+static uint64_t fetch(Script *script, const VertexInput *input, Leaf leaf, uint32_t vertex) {
     const uint32_t offset = leaf.offset - RECORD_LOCATIONS;
-    const Located *attribute = attribute_at(script, attributes, offset / RECORD_LOCATION_BYTES);
+    const Located *attribute =
+        attribute_at(script, input->attributes, offset / RECORD_LOCATION_BYTES);
+    const uint32_t index = attribute->is_by_instance ? input->instance : input->indices[vertex];
     const Format *format = attribute->format;
     const uint32_t component = offset % RECORD_LOCATION_BYTES / 4;
     const uint64_t at = attribute->offset + (uint64_t)index * attribute->stride;
@@ -44,7 +46,7 @@ static void fetch_records(Script *script, const EntryPoint *entry, const VertexI
                 scalar_store(leaf.type->scalar,
                              records + (size_t)lanes[vertex] * entry->input_record_size +
                                  leaf.offset,
-                             fetch(script, input->attributes, leaf, input->indices[vertex]));
+                             fetch(script, input, leaf, vertex));
         }
     }
 }
@@ -128,6 +130,7 @@ ShadedVertices shade_vertices(Script *script, const Pipeline *pipeline, const Ve
     if (!script->reader->options->predict)
         script_unsupported(script, "a draw, here,");
     Step step = pipeline_step(script, pipeline, &shader);
+    step.instance_index = input->instance;
     const uint32_t *lanes = choose_lanes(script, entry, input, &step.extent[0]);
     if (in_size) {
         uint8_t *records = script_memory(script, (uint64_t)in_size * step.extent[0]);

@@ -11,6 +11,7 @@ typedef struct {
     const LocatedList *attributes;
     const uint32_t *indices;
     uint32_t count;
+    uint32_t instance;
 } VertexInput;
 
 typedef struct {

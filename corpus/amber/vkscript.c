@@ -175,16 +175,23 @@ static void read_probe(VkScript *state, bool is_relative) {
     expect_colour(script, state->framebuffer, rectangle, colour, channels, &state->tolerances);
 }
 
+static ArrayDraw take_array_draw(Script *script) {
+    ArrayDraw draw = {.is_indexed = accept_word(script, "indexed"), .instances = 1};
+    const bool is_instanced = accept_word(script, "instanced");
+    draw.is_indexed |= accept_word(script, "indexed");
+    draw.topology = take_word(script, "the topology");
+    draw.first = take_count(script);
+    draw.count = take_count(script);
+    if (is_instanced && number_is_next(script))
+        draw.instances = take_count(script);
+    return draw;
+}
+
 static void read_draw(VkScript *state) {
     Script *script = state->script;
     const Pipeline *pipeline = graphics(state);
     if (take_choice(script, "rect arrays")) {
-        const bool is_indexed = accept_word(script, "indexed");
-        if (accept_word(script, "instanced"))
-            script_unsupported(script, "draw arrays instanced");
-        const char *topology = take_word(script, "the topology");
-        const uint32_t first = take_count(script);
-        draw_arrays(script, pipeline, topology, is_indexed, first, take_count(script));
+        draw_arrays(script, pipeline, take_array_draw(script));
         return;
     }
     const bool in_pixels = accept_word(script, "ortho");

@@ -272,12 +272,13 @@ static bool read_file(Arena *arena, const char *path, GivenInputs *inputs, Error
         return error_prefix(error, "%s", path);
     json_error_t problem;
     json_t *document = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
-    if (!document)
+    if (!document) {
+        const bool is_number = json_error_code(&problem) == json_error_numeric_overflow ||
+                               strcasestr(problem.text, "'nan'") ||
+                               strcasestr(problem.text, "'inf");
         return fail(error, ERROR_INPUT, "%s:%d: not valid JSON: %s%s", path, problem.line,
-                    problem.text,
-                    json_error_code(&problem) == json_error_numeric_overflow
-                        ? " (write such a number in quotes)"
-                        : "");
+                    problem.text, is_number ? " (write such a number in quotes)" : "");
+    }
     Reading reading = {arena, path, .bailout.error = error};
     const bool read = read_document(&reading, document, inputs);
     json_decref(document);

@@ -103,6 +103,8 @@ static bool load_any(const Reader *reader, Bytes bytes, LoadedList *loaded, Text
     char *text;
     if (!text_decode(reader->arena, bytes, &text, reader->error))
         return error_prefix(reader->error, "not a shader: it lacks SPIR-V's magic number");
+    if (strstr(text, "\x1b["))
+        return fail(reader->error, ERROR_INPUT, "it holds a terminal's colour codes");
     if (is_amber_script(reader->path, text))
         return load_script(reader, text, loaded);
     if (!is_spirv_text(text))

@@ -222,9 +222,11 @@ static Value encode_channel(const Format *format, uint32_t channel, Value value,
 
 uint32_t texel_encode(const Format *format, const Texel *texel, Cause here, TexelWord words[4]) {
     Value packed = {};
+    bool has_defined = false;
     for (uint32_t i = 0; i < format->channel_count; i++) {
         const Value word = encode_channel(format, i, texel->channels[i], here);
         words[i] = (TexelWord){format->shift[i] / 8U, word_scalar(format), word};
+        has_defined |= !cause_is_poison(word.cause);
         if (is_packed(format))
             packed =
                 value_of_bits(packed.nominal.integer | word.nominal.integer << format->shift[i],
@@ -232,6 +234,9 @@ uint32_t texel_encode(const Format *format, const Texel *texel, Cause here, Texe
     }
     if (!is_packed(format))
         return format->channel_count;
+    // One undefined channel does not make reading the others undefined.
+    if (has_defined && cause_is_poison(packed.cause))
+        packed.cause = LOOSE(TEXEL_CONVERSION) | here;
     words[0] = (TexelWord){0, word_scalar(format), packed};
     return 1;
 }
