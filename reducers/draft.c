@@ -194,7 +194,7 @@ Cost draft_cost(const Draft *draft) {
     for (uint32_t i = 0; i < test_case->shaders.count; i++) {
         const Shader *const shader = &test_case->shaders.items[i];
         add_module_cost(draft, shader->module, &cost);
-        cost.parts[COST_DECLARATIONS] += shader->glsl ? strlen(shader->glsl) : 0;
+        cost.parts[COST_SOURCE] += shader->glsl ? strlen(shader->glsl) : 0;
     }
     // A recipe such as -O counts as more than the passes that it stands for.
     for (const char *at = test_case->passes; at && *at; at++)

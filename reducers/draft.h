@@ -62,6 +62,7 @@ enum {
     COST_WEAKENED, // a wrong value is the plainer report
     COST_LANES,
     COST_NOT_FLAT,
+    COST_SOURCE,
     COST_CODE,
     COST_PASSES,
     COST_TYPES,

@@ -138,15 +138,24 @@ static Outline outline_of(const Module *module) {
     return outline;
 }
 
+// Whether phis or loads only carry a value that went wrong elsewhere.
+static bool only_carries(Op op, const EssenceOptions *options) {
+    return options->promotes_variables ||
+           (options->first_wrong != OP_UNKNOWN && options->first_wrong != op);
+}
+
 // A bug in control flow needs something to decide, to compute and to keep, but any will do. An
 // atomic needs a place, and a way to show it.
 static bool is_scaffolding(const Module *module, const Instruction *instruction, Outline outline,
                            const EssenceOptions *options) {
     switch (instruction->op) {
     case OP_SelectionMerge: return outline.has_loop_or_switch;
-    case OP_Phi: return options->promotes_variables;
+    case OP_Phi: return only_carries(OP_Phi, options);
     case OP_Variable:
-        return outline.has_atomic || (outline.has_branches && options->promotes_variables);
+        return outline.has_atomic || (outline.has_branches && only_carries(OP_Load, options));
+    case OP_CopyMemory:
+    case OP_Modf:
+    case OP_Frexp: return outline.has_branches && instruction->op != options->first_wrong;
     case OP_AccessChain:
     case OP_InBoundsAccessChain: return outline.has_atomic || outline.has_branches;
     case OP_ControlBarrier:

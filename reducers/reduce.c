@@ -240,7 +240,7 @@ static void reduce_glsl(Search *search) {
         PASSES(&pass_delete_choices, &pass_zero_choices, &pass_expand_passes, &pass_drop_passes),
         NONE);
     run_passes(search, PASSES(&pass_lower_choices, &pass_delete_choices), NONE);
-    run_passes(search, PASSES(&pass_delete_source), NONE);
+    run_passes(search, PASSES(&pass_delete_statements, &pass_shorten_source), NONE);
 }
 
 static void reduce_code(Search *search) {
@@ -293,6 +293,13 @@ static void reduce_spirv(Search *search) {
     run_passes(search, PASSES(&pass_drop_capabilities), NONE);
 }
 
+uint32_t case_body_size(const Case *test_case) {
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < test_case->shaders.count; i++)
+        size += module_body_size(test_case->shaders.items[i].module);
+    return size;
+}
+
 Case reduce_case(Arena *arena, const Case *original, Symptom symptom, const Judge *judge) {
     Search search = {.judge = judge,
                      .was_weakened = symptom.is_weakened,
@@ -311,7 +318,11 @@ Case reduce_case(Arena *arena, const Case *original, Symptom symptom, const Judg
             reduce_spirv(&search);
     }
     const Draft result = {.test_case = search.best.realised};
-    const Case reduced = search.generation > 1 ? draft_clone(arena, &result).test_case : *original;
+    // Ports take instructions, so a case that came small can end larger.
+    const bool gained =
+        search.generation > 1 &&
+        (judge->keep_glsl || case_body_size(&result.test_case) <= case_body_size(original));
+    const Case reduced = gained ? draft_clone(arena, &result).test_case : *original;
     arena_destroy(search.best_arena);
     arena_destroy(search.scratch);
     arena_destroy(search.arena);

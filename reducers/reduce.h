@@ -35,9 +35,22 @@ typedef struct {
     // null unless the case was generated. `spans` may be null.
     bool (*regenerate)(void *context, Arena *arena, const Choices *choices, Case *out,
                        Spans *spans);
+    // Gives a shader the words of its GLSL; false if that is refused. Only for `keep_glsl`.
+    bool (*compile)(void *context, Arena *arena, Shader *shader);
     // Called before each batch. False ends the reduction.
     bool (*proceed)(void *context, const char *step, const Case *best);
 } Judge;
 
+// The instructions in the function bodies of all its shaders.
+uint32_t case_body_size(const Case *test_case);
 // The smallest case found, which is one that the judge accepted or else the original.
 Case reduce_case(Arena *arena, const Case *original, Symptom symptom, const Judge *judge);
+
+// For GLSL that no case can hold, as the front end makes no valid module of it.
+typedef struct {
+    void *context;
+    bool (*fails)(void *context, const char *glsl);
+    bool (*proceed)(void *context);
+} TextJudge;
+
+const char *reduce_text(Arena *arena, const char *glsl, const TextJudge *judge);

@@ -1,4 +1,5 @@
 // shdiff reduce: makes a failing shader small, and writes a folder that reproduces the bug.
+#include "reducers/reduce.h"
 #include "core/process.h"
 #include "harness/campaign/failure.h"
 #include "harness/campaign/recorder.h"
@@ -6,6 +7,7 @@
 #include "harness/check/check.h"
 #include "harness/cli/command.h"
 #include "harness/export.h"
+#include "harness/reduction/front_end.h"
 #include "harness/reduction/signature.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
@@ -53,13 +55,10 @@ static bool find_by_target(const Invocation *invocation, Target *target, TriageR
     for (uint32_t i = 1; i < results.count && !verdict_is_finding(found->verdict.kind); i++)
         if (verdict_is_finding(results.items[i].verdict.kind))
             *found = results.items[i];
-    if (!verdict_is_finding(found->verdict.kind))
-        return fail(error, ERROR_INPUT, "%s: nothing to reduce, as the verdict on %s is %s: %s",
-                    path, target->name, verdict_name(found->verdict.kind),
-                    verdict_summary(invocation->arena, &found->verdict));
-    return found->witness.test_case.shaders.count > 0 ||
-           fail(error, ERROR_UNSUPPORTED, "%s: glslang makes no valid module of it to reduce: %s",
-                path, found->verdict.message);
+    return verdict_is_finding(found->verdict.kind) ||
+           fail(error, ERROR_INPUT, "%s: nothing to reduce, as the verdict on %s is %s: %s", path,
+                target->name, verdict_name(found->verdict.kind),
+                verdict_summary(invocation->arena, &found->verdict));
 }
 
 static bool find_by_test(const Invocation *invocation, Target *target, const char *test,
@@ -96,13 +95,6 @@ static bool find_by_test(const Invocation *invocation, Target *target, const cha
                 path);
 }
 
-static uint32_t body_size(const Case *test_case) {
-    uint32_t size = 0;
-    for (uint32_t i = 0; i < test_case->shaders.count; i++)
-        size += module_body_size(test_case->shaders.items[i].module);
-    return size;
-}
-
 static bool export_others(const Invocation *invocation, const Watcher *watcher,
                           const TargetRecord *target, Error *error) {
     Arena *const arena = invocation->arena;
@@ -137,26 +129,55 @@ static bool record(const Invocation *invocation, Target *target, const Reduction
     return recorder_close(recorder, done ? error : &(Error){}) && done;
 }
 
-static void print_result(const Invocation *invocation, const Reduction *reduction, uint32_t before,
-                         const char *signature, double seconds) {
+typedef struct {
+    const Verdict *verdict;
+    const char *signature; // or null
+    const char *unit;      // of the sizes
+    uint32_t before, after, attempts;
+    bool finished;
+    double started;
+} Summary;
+
+static void print_summary(const Invocation *invocation, const Summary *summary) {
     Arena *const arena = invocation->arena;
-    const uint32_t after = body_size(&reduction->prepared.test_case);
+    const double seconds = clock_seconds() - summary->started;
     if (invocation->json) {
         json_print(stdout,
                    json_pack("{ss so si si si sf sb so so}", "verdict",
-                             verdict_name(reduction->verdict.kind), "signature",
-                             text_json(signature), "instructions_before", before, "instructions",
-                             after, "attempts", reduction->attempts, "seconds", seconds, "finished",
-                             reduction->finished, "folder", text_json(invocation->output), "result",
-                             verdict_json(arena, &reduction->verdict)));
+                             verdict_name(summary->verdict->kind), "signature",
+                             text_json(summary->signature),
+                             arena_printf(arena, "%ss_before", summary->unit), summary->before,
+                             arena_printf(arena, "%ss", summary->unit), summary->after, "attempts",
+                             summary->attempts, "seconds", seconds, "finished", summary->finished,
+                             "folder", text_json(invocation->output), "result",
+                             verdict_json(arena, summary->verdict)));
         return;
     }
-    verdict_print(arena, stdout, &reduction->verdict);
+    verdict_print(arena, stdout, summary->verdict);
     printf("\n  %s from %u to %s in %s and %.1f s\n  written to %s\n",
-           reduction->finished ? "reduced" : "stopped early, reduced", before,
-           text_count(arena, after, "instruction"),
-           text_count(arena, reduction->attempts, "attempt"), seconds,
+           summary->finished ? "reduced" : "stopped early, reduced", summary->before,
+           text_count(arena, summary->after, summary->unit),
+           text_count(arena, summary->attempts, "attempt"), seconds,
            text_printable(arena, invocation->output));
+}
+
+static bool reduce_source(const Invocation *invocation, Target *target, const Verdict *verdict,
+                          const ReductionOptions *options, Error *error) {
+    const double start = clock_seconds();
+    const FrontEndJob job = {invocation->operands.items[0],
+                             invocation->output,
+                             &invocation->triage,
+                             target,
+                             verdict,
+                             options};
+    FrontEndReduction result;
+    if (!reduce_for_front_end(invocation->arena, &job, &result, error))
+        return false;
+    print_summary(invocation, &(Summary){&result.verdict, nullptr, "line", result.lines_before,
+                                         result.lines, result.attempts, result.finished, start});
+    if (invocation->db_given)
+        fputs("shdiff: not logged, as a database holds only cases with a valid module\n", stderr);
+    return true;
 }
 
 static bool reduce_on(const Invocation *invocation, Target *target, Error *error) {
@@ -178,6 +199,8 @@ static bool reduce_on(const Invocation *invocation, Target *target, Error *error
                                       .progress = show_progress,
                                       .other_bug = keep_other,
                                       .context = &watcher};
+    if (found.witness.test_case.shaders.count == 0)
+        return reduce_source(invocation, target, &found.verdict, &options, error);
     const Reduction reduction =
         reduce_finding(arena, &found.witness, &found.verdict, target, &options);
     if (watcher.on_terminal)
@@ -189,8 +212,10 @@ static bool reduce_on(const Invocation *invocation, Target *target, Error *error
     if (!export_finding(arena, &result, signature, invocation->output, error) ||
         !export_others(invocation, &watcher, &result.target, error))
         return false;
-    print_result(invocation, &reduction, body_size(&found.witness.test_case), signature,
-                 clock_seconds() - start);
+    print_summary(invocation, &(Summary){&result.verdict, signature, "instruction",
+                                         case_body_size(&found.witness.test_case),
+                                         case_body_size(&result.test_case), reduction.attempts,
+                                         reduction.finished, start});
     return !invocation->db_given || record(invocation, target, &reduction, &watcher, error);
 }
 

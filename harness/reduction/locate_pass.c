@@ -23,6 +23,16 @@ static const char *joined(Arena *arena, const Strings *words, uint32_t count) {
     return text_string(&text);
 }
 
+static bool share_a_place(const Verdict *first, const Verdict *second) {
+    for (uint32_t i = 0; i < first->mismatches.count; i++)
+        for (uint32_t k = 0; k < second->mismatches.count; k++)
+            if (first->mismatches.items[i].resource == second->mismatches.items[k].resource &&
+                first->mismatches.items[i].offset == second->mismatches.items[k].offset)
+                return true;
+    return false;
+}
+
+// A pass is not to blame if it was handed an invalid module, or the wrong result already weakened.
 static const char *bisect_passes(Arena *arena, const Prepared *prepared, Target *target,
                                  const Verdict *verdict, const char *passes) {
     Strings flags = {};
@@ -37,11 +47,18 @@ static const char *bisect_passes(Arena *arena, const Prepared *prepared, Target 
         return passes ? passes : "-O";
     uint32_t passing = 0;
     uint32_t failing = flags.count;
+    Verdict before = {};
     while (failing - passing > 1) {
         const uint32_t middle = passing + (failing - passing) / 2;
         shorter.test_case.passes = joined(arena, &flags, middle);
-        *(still_fails(&shorter, target, verdict) ? &failing : &passing) = middle;
+        const Verdict again = check(arena, &shorter, target, nullptr);
+        const bool alike = attempt_fails_alike(arena, &again, verdict);
+        *(alike ? &failing : &passing) = middle;
+        before = alike ? before : again;
     }
+    if (before.kind == VERDICT_INVALID ||
+        (before.kind == VERDICT_WEAKENED && share_a_place(&before, verdict)))
+        return bisect_passes(arena, prepared, target, &before, joined(arena, &flags, passing));
     return flags.items[failing - 1];
 }
 

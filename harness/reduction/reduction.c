@@ -2,6 +2,7 @@
 
 #include "core/process.h"
 #include "harness/isolation/child.h"
+#include "harness/isolation/isolated.h"
 #include "harness/reduction/attempt.h"
 #include "harness/reduction/cause.h"
 #include "harness/reduction/locate.h"
@@ -20,6 +21,7 @@ typedef struct {
     bool stopped;
     Strings other_keys;
     LIST(Child *) workers;
+    Translator *front_end; // once it is needed
 } Session;
 
 // A script sees the shader as shdiff would read it again: with its inputs beside it.
@@ -178,11 +180,25 @@ static bool regenerate(void *context, Arena *arena, const Choices *choices, Case
     return true;
 }
 
+// In a process of its own, since the linked glslang may be what crashes.
+static bool compile(void *context, Arena *arena, Shader *shader) {
+    Session *const session = context;
+    Error error;
+    if (!session->front_end)
+        session->front_end = isolated_translator_open(session->arena, "glslang", &error);
+    const TranslateRequest request = {.shader = shader, .timeout = session->target->spec.timeout};
+    Translation translation;
+    if (!session->front_end ||
+        !session->front_end->translate(session->front_end, arena, &request, &translation, &error))
+        return false;
+    shader->words = translation.words;
+    return true;
+}
+
 static bool proceed(void *context, const char *step, const Case *best) {
     Session *const session = context;
-    ReductionProgress progress = {step, 0, case_lane_count(best), session->attempts};
-    for (uint32_t i = 0; i < best->shaders.count; i++)
-        progress.instructions += module_body_size(best->shaders.items[i].module);
+    const ReductionProgress progress = {step, case_body_size(best), case_lane_count(best),
+                                        session->attempts};
     if (session->options->progress)
         session->options->progress(session->options->context, &progress);
     session->stopped = must_stop(session);
@@ -223,6 +239,7 @@ static Case shrink(Session *session) {
                          .first_failing = first_failing,
                          .predict = predict,
                          .regenerate = session->options->generator ? regenerate : nullptr,
+                         .compile = compile,
                          .proceed = proceed};
     const Case reduced = reduce_case(arena, &original, symptom_of(session->verdict), &judge);
     for (uint32_t i = 0; i < session->workers.count; i++)
@@ -276,6 +293,8 @@ Reduction reduce_finding(Arena *arena, const Prepared *prepared, const Verdict *
                        (timeout < target->spec.timeout && !session.stopped &&
                         shrink_with_timeout(&session, target->spec.timeout, &result));
     arena_destroy(session.scratch);
+    if (session.front_end)
+        session.front_end->close(session.front_end);
     result.attempts = session.attempts;
     result.finished = shows && !session.stopped;
     // A pass that is handed a broken module is not to blame for what it makes of it.

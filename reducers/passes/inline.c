@@ -13,6 +13,18 @@ static void find_sole_calls(Survey *survey) {
             survey_add(survey, i, 0);
 }
 
+// A variable that is never written may keep its initialiser, however often the call runs.
+static bool is_written(const Module *module, const Function *function, Id variable) {
+    for (uint32_t i = function->first; i < function->last; i++) {
+        const Instruction *const user = &module->instructions[i];
+        const Id written = written_pointer(user);
+        if (user->op == OP_FunctionCall ||
+            (written && pointer_root(module, written)->result == variable))
+            return true;
+    }
+    return false;
+}
+
 static void move_variables(Rewrite *rewrite, const Function *callee, uint32_t call) {
     const Module *const module = rewrite->module;
     const Function *const caller =
@@ -21,15 +33,17 @@ static void move_variables(Rewrite *rewrite, const Function *callee, uint32_t ca
         const Instruction *const variable = &module->instructions[i];
         if (variable->op != OP_Variable)
             continue;
+        const bool stores =
+            variable->operand_count > 1 && is_written(module, callee, variable->result);
         editor_seek(rewrite->editor, module->blocks.items[caller->first_block].first + 1);
         editor_emit_as(rewrite->editor, variable->result, OP_Variable, variable->type,
-                       WORDS(SpvStorageClassFunction));
+                       (Words){variable->operands, variable->operand_count - stores});
+        editor_seek(rewrite->editor, call);
+        if (stores)
+            editor_emit(rewrite->editor, OP_Store, 0,
+                        WORDS(variable->result, variable->operands[1]));
     }
     editor_seek(rewrite->editor, call);
-    for (uint32_t i = callee->first; i < callee->last; i++)
-        if (module->instructions[i].op == OP_Variable && module->instructions[i].operand_count > 1)
-            editor_emit(rewrite->editor, OP_Store, 0,
-                        WORDS(module->instructions[i].result, module->instructions[i].operands[1]));
 }
 
 // The body goes into a switch with one case, and each return becomes a break from it. One that is

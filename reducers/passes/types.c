@@ -57,10 +57,20 @@ static void drop_needless_conversions(Rewrite *rewrite) {
     }
 }
 
+typedef struct {
+    Scalar from, to;
+    bool keeps_top; // an integer's highest bits stay the highest
+} Retyping;
+
+enum { KEEP_TOP = 1 << 8 }; // in a site's detail, beside the new scalar
+
 // An integer keeps its value as a signed one if that fits; otherwise its top and bottom bits.
-static uint64_t convert_bits(Scalar from, Scalar to, uint64_t bits) {
+static uint64_t convert_bits(Retyping retyping, uint64_t bits) {
+    const Scalar from = retyping.from;
     if (scalar_is_float(from))
-        return scalar_from_double(to, scalar_to_double(from, bits));
+        return scalar_from_double(retyping.to, scalar_to_double(from, bits));
+    if (retyping.keeps_top)
+        return bits << (64 - scalar_width(from)) >> 32;
     const int64_t value = scalar_sign_extend(from, bits);
     if (value == (int32_t)value)
         return (uint32_t)value;
@@ -79,19 +89,21 @@ static void find_fancy_scalars(Survey *survey) {
         const Scalar scalar = survey->module->ids[declaration->result].type->scalar;
         if (scalar_is_signed(scalar))
             survey_add(survey, i, scalar_integer(scalar_width(scalar), false));
+        if (scalar_size(scalar) != 4 && !scalar_is_float(scalar))
+            survey_add(survey, i, at_32_bits(scalar) | KEEP_TOP);
         if (scalar_size(scalar) != 4)
             survey_add(survey, i, at_32_bits(scalar));
     }
 }
 
-static void convert_input(Rewrite *rewrite, Id id, Scalar from, Scalar to) {
+static void convert_input(Rewrite *rewrite, Id id, Retyping retyping) {
     const Type *const type = rewrite->module->ids[id].type;
     const uint32_t count = draft_lanes(&rewrite->draft) * type->leaf_count;
     uint64_t *const values = arena_copy(rewrite->arena, draft_port(&rewrite->draft, id)->values,
                                         count * sizeof(uint64_t));
     for (uint32_t i = 0; i < count; i++)
-        if (type_leaf(type, i % type->leaf_count)->scalar == from)
-            values[i] = convert_bits(from, to, values[i]) & scalar_mask(to);
+        if (type_leaf(type, i % type->leaf_count)->scalar == retyping.from)
+            values[i] = convert_bits(retyping, values[i]) & scalar_mask(retyping.to);
     rewrite_set_port(rewrite, id, &(Port){.values = values});
 }
 
@@ -99,7 +111,8 @@ static void change_scalar(Rewrite *rewrite, const Site *sites, uint32_t) {
     const Module *const module = rewrite->module;
     const Instruction *const declaration = &module->instructions[sites->at];
     const Scalar from = module->ids[declaration->result].type->scalar;
-    const Scalar to = (Scalar)sites->detail;
+    const Scalar to = (Scalar)(sites->detail & ~KEEP_TOP);
+    const Retyping retyping = {from, to, sites->detail & KEEP_TOP};
     const bool resizes = scalar_size(from) != scalar_size(to);
     editor_replace(rewrite->editor, sites->at, declaration->op,
                    scalar_is_float(to) ? WORDS(scalar_width(to))
@@ -109,9 +122,9 @@ static void change_scalar(Rewrite *rewrite, const Site *sites, uint32_t) {
         const uint64_t bits = module->ids[instruction->result].bits;
         if ((instruction->op == OP_Constant || instruction->op == OP_SpecConstant) &&
             instruction->type == declaration->result)
-            rewrite_set_constant(rewrite, i, to, resizes ? convert_bits(from, to, bits) : bits);
+            rewrite_set_constant(rewrite, i, to, resizes ? convert_bits(retyping, bits) : bits);
         else if (resizes && draft_is_input(&rewrite->draft, instruction->result))
-            convert_input(rewrite, instruction->result, from, to);
+            convert_input(rewrite, instruction->result, retyping);
         else if (instruction->op == OP_Switch && scalar_size(from) == 8 && resizes &&
                  module->ids[instruction->operands[0]].type->scalar == from)
             rewrite_abandon(rewrite); // its literals would change in length

@@ -2,7 +2,8 @@
 //     bench_grouping CASES [FAULTS...]
 // Each FAULTS is a campaign of `shdiff fuzz`, with those faults active at once and linked in. With
 // none, the sixty faults make three campaigns of twenty. Each finding is then shown with the faults
-// that its reduced case catches.
+// that its reduced case catches, and with SHOW set in the environment that case too.
+#include "core/spirv_tools.h"
 #include "harness/check/check.h"
 #include "harness/shdiff.h"
 #include "reports/store/store.h"
@@ -58,6 +59,8 @@ static bool show_findings(Arena *arena, Store *store, const PlantedFaults *fault
         }
         printf("%-30s %5" PRIu64 " %5u  %s\n", text_string(&names), each->seen, each->instructions,
                each->signature);
+        if (getenv("SHOW"))
+            puts(spirv_disassemble(arena, smallest.test_case.shaders.items[0].words, &(Error){}));
     }
     uint32_t found_count = 0;
     for (uint32_t f = 0; f < faults->count; f++) {
