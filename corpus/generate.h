@@ -20,6 +20,8 @@ bool generate_from_choices(Arena *arena, const Choices *choices, const GenerateO
                            Case *out, Spans *spans, Error *error);
 // Splits a fuzzer's bytes into streams.
 Choices choices_from_bytes(Arena *arena, Bytes bytes);
+// Bytes that split into the choices of a seed, or into others that give the same case.
+Bytes choices_to_bytes(Arena *arena, const Choices *choices);
 
 // The same case with other inputs, tamer as `attempt` grows from 1: what undefined lanes are
 // drawn again from.

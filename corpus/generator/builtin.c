@@ -33,10 +33,10 @@ enum {
 
 const Builtin builtins[] = {
     ROW(LocalInvocationIndex, "gl_LocalInvocationIndex", COMPUTE, U32, 1, VARYING(127)),
-    ROW(GlobalInvocationId, "gl_GlobalInvocationID", COMPUTE, U32, 3, VARYING(127)),
+    ROW(GlobalInvocationId, "gl_GlobalInvocationID", COMPUTE, U32, 3, VARYING(4095)),
     ROW(LocalInvocationId, "gl_LocalInvocationID", COMPUTE, U32, 3, VARYING(127)),
-    ROW(WorkgroupId, "gl_WorkGroupID", COMPUTE, U32, 3, UNIFORM(3)),
-    ROW(NumWorkgroups, "gl_NumWorkGroups", COMPUTE, U32, 3, UNIFORM(4)),
+    ROW(WorkgroupId, "gl_WorkGroupID", COMPUTE, U32, 3, UNIFORM(63)),
+    ROW(NumWorkgroups, "gl_NumWorkGroups", COMPUTE, U32, 3, UNIFORM(64)),
     ROW(SubgroupLocalInvocationId, "gl_SubgroupInvocationID", COMPUTE, U32, 1, VARYING(63),
         SUBGROUP),
     ROW(SubgroupSize, "gl_SubgroupSize", COMPUTE, U32, 1, UNIFORM(64), SUBGROUP),

@@ -22,9 +22,3 @@ typedef struct {
 
 extern const Builtin builtins[];
 extern const uint32_t builtin_count;
-
-// Until core/profile.h has them, no profile offers these.
-#define FEATURE_EXTENDED_IMAGES ((Feature)(1 << 22))
-#define FEATURE_SAMPLE_SHADING ((Feature)(1 << 23))
-#define FEATURE_CLIP_DISTANCE ((Feature)(1 << 24))
-#define FEATURE_DRAW_PARAMETERS ((Feature)(1 << 25))

@@ -1,9 +1,11 @@
 // From choices to a case: build the tree, print it, and draw its inputs.
 #include "corpus/generator/generator.h"
+#include "corpus/reorder.h"
 
 #include <xxhash.h>
 
-enum { SEED_BYTES = 8 }; // of the streams that are hashed rather than read
+constexpr uint32_t REORDERED_PERCENT = 6;
+constexpr size_t SEED_BYTES = 8; // of the streams that are hashed rather than read
 
 static bool generate(Arena *arena, Chooser *structure, Chooser *spelling, Bytes inputs,
                      const GenerateOptions *options, Case *out, Error *error) {
@@ -15,7 +17,12 @@ static bool generate(Arena *arena, Chooser *structure, Chooser *spelling, Bytes 
     shader.specialisations = program_draw_specialisations(arena, program, &random);
     if (options->glsl)
         shader.glsl = program_print_glsl(arena, program, spelling);
-    if (!shader_parse(arena, &shader, error))
+    bool is_parsed = shader_parse(arena, &shader, error);
+    if (is_parsed && choose_percent(spelling, REORDERED_PERCENT) && !options->glsl) {
+        shader.words = reorder_blocks(arena, shader.module, &(Random){choose_bits(spelling, 2)});
+        is_parsed = shader_parse(arena, &shader, error);
+    }
+    if (!is_parsed)
         return error_prefix(error, "a generated shader");
     *out = (Case){.name = "generated"};
     LIST_PUSH(arena, &out->shaders, shader);
@@ -57,14 +64,33 @@ bool generate_from_choices(Arena *arena, const Choices *choices, const GenerateO
 }
 
 // Each stream has a part of its own, so that a mutation changes one of them: first the passes and
-// the inputs, then the structure, and the spelling from the last third.
+// the inputs, then the structure, and the spelling from the last half.
 Choices choices_from_bytes(Arena *arena, Bytes bytes) {
     const uint8_t *data = arena_copy(arena, bytes.data, bytes.size);
-    const size_t passes = MIN(bytes.size, (size_t)SEED_BYTES);
-    const size_t inputs = MIN(bytes.size - passes, (size_t)SEED_BYTES / 2);
-    const size_t rest = bytes.size - passes - inputs, spelling = rest / 3;
+    const size_t passes = MIN(bytes.size, SEED_BYTES);
+    const size_t inputs = MIN(bytes.size - passes, SEED_BYTES);
+    const size_t rest = bytes.size - passes - inputs, spelling = rest / 2;
     return (Choices){{[STREAM_PASSES] = {data, passes},
                       [STREAM_INPUTS] = {data + passes, inputs},
                       [STREAM_STRUCTURE] = {data + passes + inputs, rest - spelling},
                       [STREAM_SPELLING] = {data + bytes.size - spelling, spelling}}};
+}
+
+Bytes choices_to_bytes(Arena *arena, const Choices *choices) {
+    const Bytes *streams = choices->streams;
+    const size_t half = MAX(streams[STREAM_STRUCTURE].size, streams[STREAM_SPELLING].size);
+    const struct {
+        Stream stream;
+        size_t room;
+    } parts[] = {{STREAM_PASSES, SEED_BYTES},
+                 {STREAM_INPUTS, SEED_BYTES},
+                 {STREAM_STRUCTURE, half},
+                 {STREAM_SPELLING, half}};
+    uint8_t *data = arena_alloc(arena, 2 * (SEED_BYTES + half));
+    size_t size = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); size += parts[i++].room)
+        if (streams[parts[i].stream].size)
+            memcpy(data + size, streams[parts[i].stream].data,
+                   MIN(streams[parts[i].stream].size, parts[i].room));
+    return (Bytes){data, size};
 }

@@ -4,7 +4,8 @@
 
 #include <inttypes.h>
 
-enum { MAX_INSTRUCTIONS = 100000 };
+constexpr uint32_t MAX_INSTRUCTIONS = 100000;
+constexpr uint32_t LEAST_SUBGROUP = 4;
 
 typedef struct {
     uint64_t count, instructions;
@@ -26,7 +27,7 @@ static bool read_settings(const Settings *settings, GenerateOptions *out, Error 
     if (!out->glsl && strcmp(language, "spirv") != 0)
         return fail(error, ERROR_INPUT, "--lang is spirv or glsl, not '%s'", language);
     if (settings->instructions > MAX_INSTRUCTIONS)
-        return fail(error, ERROR_INPUT, "--instructions is at most %d", MAX_INSTRUCTIONS);
+        return fail(error, ERROR_INPUT, "--instructions is at most %u", MAX_INSTRUCTIONS);
     out->instructions = (uint32_t)settings->instructions;
     for (Stage stage = 0; settings->stage && stage < STAGE_OTHER; stage++)
         if (strcmp(settings->stage, stage_name(stage)) == 0)
@@ -65,6 +66,7 @@ static bool write_case(Arena *arena, const char *folder, uint64_t seed,
 static int run(const Invocation *invocation, Error *error) {
     const Settings *const settings = invocation->settings;
     GenerateOptions generate = {.profile = profile_full()};
+    generate.profile.subgroup_size = LEAST_SUBGROUP; // so that the files are defined on any device
     bool ok = read_settings(settings, &generate, error) &&
               (invocation->output || fail(error, ERROR_INPUT, "gen needs a folder: -o DIR")) &&
               folder_create(invocation->output, error);

@@ -44,6 +44,8 @@ typedef enum {
     HABIT_IMAGES,
     HABIT_SPECIMENS, // single operations, each as likely as any other, straight to an output
     HABIT_POINTERS,
+    HABIT_RISKS, // inexact floats decide things, as in real shaders; the reference knows where they
+                 // cannot
     HABIT_TANGLES, // control flow of every kind, deeply nested, around small expressions
     HABIT_COUNT
 } Habit;
@@ -71,8 +73,9 @@ typedef struct {
     uint32_t block_depth, loop_depth;
     uint32_t repeats; // how often this code may run in one lane
     bool can_break, can_continue;
-    bool divergent;   // some lanes may be elsewhere
-    bool keeps_lanes; // in a loop that all lanes leave together, so none may jump
+    bool divergent;     // some lanes may be elsewhere
+    bool keeps_lanes;   // in a loop that all lanes leave together, so none may jump
+    bool is_continuing; // in a continue construct, all of whose blocks must lead to its end
 } Position;
 
 // The routine that is being built.
@@ -278,6 +281,7 @@ const Node *gen_relative(Builder *builder, const Node *value, const Shape *shape
 const Node *gen_comparison(Builder *builder, Op op, const Shape *shape, const Shape *left,
                            const Shape *right, uint32_t depth);
 const Node *gen_guarded(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth);
+const Node *gen_inexact_decision(Builder *builder, const Shape *shape, uint32_t depth);
 const Node *gen_related_select(Builder *builder, const Shape *shape, const Fact *want,
                                uint32_t depth);
 const Node *gen_related_comparisons(Builder *builder, const Shape *shape, uint32_t depth);

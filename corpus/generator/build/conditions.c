@@ -41,6 +41,18 @@ const Node *gen_guarded(Builder *builder, const Shape *shape, const Fact *want, 
     const bool divides = scalar_is_integer(shape->scalar) && shape->count == 1 &&
                          builder->stored_scalars >> shape->scalar & 1 && chance(builder, 60);
     const Node *key, *condition, *taken;
+    if (divides && chance(builder, 50)) { // a shift too far does no harm unless it is used
+        const uint32_t width = scalar_width(shape->scalar);
+        key = gen_lane_input(builder, shape, fact_range(0, 1.25 * width));
+        condition = make_operation(builder, OP_ULessThan, truth,
+                                   NODES(key, make_bits(builder, shape, width)));
+        Node *shifted = make_operation(
+            builder, chance(builder, 50) ? OP_ShiftRightLogical : OP_ShiftLeftLogical, shape,
+            NODES(gen_exact(builder, shape, depth), key));
+        shifted->fact = fact_standard(shape->scalar);
+        shifted->flags = 0;
+        return make_ternary(builder, condition, shifted, gen_expression(builder, shape, want, 0));
+    }
     if (divides) {
         const bool is_signed = scalar_is_signed(shape->scalar);
         key = gen_lane_input(builder, shape, fact_range(0, 5));
@@ -106,6 +118,18 @@ const Node *gen_related_select(Builder *builder, const Shape *shape, const Fact 
     return chance(builder, 50)
                ? make_operation(builder, OP_Select, shape, NODES(condition, second, first))
                : make_operation(builder, OP_Select, shape, NODES(condition, first, second));
+}
+
+// A comparison or a whole part of a quotient. Where that is a tie, the lane's results are ranges or
+// go unchecked; if more is at stake, the lane is drawn again.
+const Node *gen_inexact_decision(Builder *builder, const Shape *shape, uint32_t depth) {
+    const Shape *real = vector_of(builder, SCALAR_F32, shape->count);
+    const Node *dividend = gen_in_range(builder, real, 0, 16, MIN(depth, 1));
+    const Node *quotient = make_with_number(builder, OP_FDiv, dividend, 3 + 2 * pick(builder, 3));
+    if (shape->scalar == SCALAR_BOOL)
+        return gen_compared(builder, quotient,
+                            make_number(builder, real, (1 + pick(builder, 4)) / 4.0));
+    return make_conversion(builder, quotient, shape->scalar);
 }
 
 // Such as !(a < b), and 0 <= a && a < b.

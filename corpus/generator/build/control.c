@@ -19,7 +19,7 @@ static bool may_return(const Builder *builder) {
 
 static bool may_jump(const Builder *builder) {
     const Position *at = &builder->frame->at;
-    return at->can_break || at->can_continue || may_return(builder);
+    return !at->is_continuing && (at->can_break || at->can_continue || may_return(builder));
 }
 
 // A return from main hides all that follows it from the lanes that take it, so most do not.

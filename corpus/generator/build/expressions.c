@@ -108,6 +108,7 @@ typedef enum {
     WAY_MATRIX,
     WAY_SELECT,
     WAY_RELATED,
+    WAY_INEXACT_DECISION,
     WAY_INTEGER_DOT,
     WAY_TERNARY,
     WAY_SHORT_CIRCUIT,
@@ -143,6 +144,9 @@ static Way gen_way(Builder *builder, const Shape *shape) {
         [WAY_INTEGER_DOT] = (shape->kind == TYPE_SCALAR && scalar_is_integer(shape->scalar) &&
                              has_habit(builder, HABIT_REINTERPRETING)) *
                             3,
+        [WAY_INEXACT_DECISION] =
+            (plain && !is_float && run_time && has_habit(builder, HABIT_RISKS)) *
+            (number ? 16 : 60),
         [WAY_TERNARY] = ternaries * 3,
         [WAY_SHORT_CIRCUIT] = (ternaries && shape->kind == TYPE_SCALAR && !number) * 12,
         [WAY_GUARDED] = (number && ternaries && run_time) * 2,
@@ -172,6 +176,7 @@ static const Node *gen_compound(Builder *builder, const Shape *shape, const Fact
     case WAY_RELATED:
         return shape->scalar == SCALAR_BOOL ? gen_related_comparisons(builder, shape, depth)
                                             : gen_related_select(builder, shape, want, depth);
+    case WAY_INEXACT_DECISION: return gen_inexact_decision(builder, shape, depth);
     case WAY_INTEGER_DOT: return gen_integer_dot(builder, shape, depth);
     case WAY_TERNARY: return gen_ternary(builder, shape, want, depth, false);
     case WAY_SHORT_CIRCUIT: return gen_short_circuit(builder, shape, want, depth, false);

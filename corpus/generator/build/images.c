@@ -265,6 +265,8 @@ void gen_image_use(Builder *builder) {
                                 ? gen_query(builder, image)
                             : fetches ? gen_fetch(builder, image)
                                       : gen_sample(builder, image);
+        if (!may_use(builder, value->op))
+            continue;
         if (value->fact.grade == GRADE_EXACT)
             symbol_declare(builder, value->shape, value, false);
         else

@@ -254,7 +254,7 @@ static void gen_test_within(Builder *builder, Statement *loop, const Node *test)
 static void gen_continuing(Builder *builder, Statement *loop) {
     Position *at = &builder->frame->at;
     at->can_break = at->can_continue = false;
-    at->keeps_lanes = true;
+    at->keeps_lanes = at->is_continuing = true;
     if (chance(builder, 30) && !builder->options->glsl) {
         gen_block(builder, &loop->other, false);
         return;

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+// Lanes are named within the profile's size, and facts hold for any larger one too.
+enum { LARGEST_SUBGROUP = 64 };
+
 static Node *make_collective(Builder *builder, Op op, const Shape *shape,
                              const Node *const *operands, uint32_t count) {
     Node *node = make_operation(builder, op, shape, operands, count);
@@ -63,7 +66,7 @@ static const Node *gen_ballot(Builder *builder) {
         Node *count =
             make_collective(builder, OP_GroupNonUniformBallotBitCount, word, NODES(ballot));
         count->literal = pick(builder, 3);
-        count->fact = fact_range(0, size);
+        count->fact = fact_range(0, LARGEST_SUBGROUP);
         return count;
     }
     }
@@ -151,9 +154,9 @@ static const Node *gen_reduction(Builder *builder, bool clustered) {
     // An exclusive minimum or maximum starts from an infinity.
     const bool may_exclude = op != OP_GroupNonUniformFMin && op != OP_GroupNonUniformFMax;
     node->literal = clustered ? SpvGroupOperationClusteredReduce : pick(builder, 2 + may_exclude);
-    node->fact = op == OP_GroupNonUniformFAdd
-                     ? fact_grid(want.low * size, want.high * size, want.step)
-                     : want;
+    node->fact = op == OP_GroupNonUniformFAdd ? fact_grid(want.low * LARGEST_SUBGROUP,
+                                                          want.high * LARGEST_SUBGROUP, want.step)
+                                              : want;
     return node;
 }
 
@@ -191,5 +194,6 @@ void gen_subgroup_operation(Builder *builder) {
     builder->is_bare = chance(builder, 60);
     const Node *node = kinds[kind].generate(builder);
     builder->is_bare = false;
-    symbol_declare(builder, node->shape, node, false);
+    if (may_use(builder, node->op))
+        symbol_declare(builder, node->shape, node, false);
 }

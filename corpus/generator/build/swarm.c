@@ -20,7 +20,8 @@ static const uint8_t habit_percent[HABIT_COUNT] = {
     [HABIT_ATOMICS] = 18,        [HABIT_BUFFER_VARIABLES] = 30,
     [HABIT_WORKGROUP] = 20,      [HABIT_SUBGROUPS] = 18,
     [HABIT_IMAGES] = 9,          [HABIT_SPECIMENS] = 62,
-    [HABIT_TANGLES] = 22,        [HABIT_POINTERS] = 10,
+    [HABIT_TANGLES] = 22,        [HABIT_RISKS] = 8,
+    [HABIT_POINTERS] = 10,
 };
 
 // The mean is a little over 300.
@@ -58,7 +59,9 @@ static void gen_extent(Builder *builder) {
         row = 0;
     const uint32_t *size = workgroups[row];
     const uint32_t lanes = size[0] * size[1] * size[2];
-    const uint32_t groups = (64 + lanes - 1) / lanes;
+    // Now and then a dispatch is large, which a backend may compile or schedule in another way.
+    const bool is_large = pick(builder, 150) == 149 && lanes == 64 && builder->size_goal < 400;
+    const uint32_t groups = is_large ? 64 : (64 + lanes - 1) / lanes;
     const uint32_t extents[][3] = {[STAGE_COMPUTE] = {groups, 1, 1},
                                    [STAGE_VERTEX] = {64, 1, 1},
                                    [STAGE_FRAGMENT] = {32, 2, 1}};

@@ -1,7 +1,7 @@
 // Declares images and their samplers. Formats are those that Vulkan requires for the use.
 #include "corpus/generator/build/builder.h"
 
-enum { MAX_IMAGES = 4 };
+enum { MAX_IMAGES = 4, WRITTEN_TEXELS = 128 };
 
 static VkFormat gen_format(Builder *builder, const Texture *texture) {
     // Each use takes a run of these.
@@ -64,8 +64,8 @@ static void gen_image(Builder *builder, Texture *texture) {
     const SpvDim dim = image->dim;
     const uint32_t axes = dim == SpvDimCube ? 2 : texture_axis_count(texture);
     if (texture->is_written) { // each lane has a texel to itself
-        image->width = axes == 1 ? 128 : 8;
-        image->height = 128 / image->width;
+        image->width = axes == 1 ? WRITTEN_TEXELS : 8;
+        image->height = WRITTEN_TEXELS / image->width;
         return;
     }
     if (texture->use == USE_ATTACHMENT) {
@@ -129,7 +129,8 @@ Symbol *gen_texture(Builder *builder) {
     Texture *texture = NEW(builder->arena, Texture);
     texture->use = gen_use(builder);
     texture->is_written = chance(builder, 60) && texture->use == USE_STORAGE &&
-                          builder->program->stage == STAGE_COMPUTE && in_main(builder);
+                          builder->program->stage == STAGE_COMPUTE && in_main(builder) &&
+                          builder->program->lane_count <= WRITTEN_TEXELS;
     texture->is_read = !texture->is_written || (chance(builder, 45) && !builder->program->es);
     gen_image(builder, texture);
     texture->image.format = gen_format(builder, texture);

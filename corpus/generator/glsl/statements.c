@@ -58,7 +58,7 @@ static void print_declaration(GlslPrinter *printer, const Statement *statement) 
     const Symbol *symbol = statement->symbol;
     const bool is_word = symbol->shape->scalar == SCALAR_I32 && shape_is_plain(symbol->shape);
     if (!is_word || symbol->is_mutable || symbol == printer->program->lane ||
-        !glsl_by_macro(printer)) {
+        !glsl_by_macro(printer) || !glsl_oddly(printer)) {
         glsl_line(printer, "%s;", declaration(printer, statement));
         return;
     }

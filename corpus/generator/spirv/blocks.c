@@ -99,8 +99,17 @@ void spirv_arrive(Printer *printer, const Join *join) {
 static void flush(Printer *printer, const Pending *instruction) {
     const Words operands = {printer->operands.items + instruction->first_operand,
                             instruction->operand_count};
-    editor_emit_as(printer->editor, instruction->result, instruction->op, instruction->type,
-                   operands);
+    if (instruction->op != OP_NON_SEMANTIC) {
+        editor_emit_as(printer->editor, instruction->result, instruction->op, instruction->type,
+                       operands);
+        return;
+    }
+    uint32_t *words = NEW_ARRAY(printer->arena, uint32_t, 2 + operands.count);
+    words[0] = instruction->type;
+    words[1] = instruction->result;
+    memcpy(words + 2, operands.data, operands.count * sizeof(uint32_t));
+    editor_add(printer->editor, SECTION_FUNCTIONS, SpvOpExtInst,
+               (Words){words, 2 + operands.count});
 }
 
 void spirv_flush_function(Printer *printer) {

@@ -277,7 +277,11 @@ static Style draw_style(Chooser *chooser, const Program *program) {
     style.select_percent = (uint8_t)(100 - 25 * choose(chooser, 5));
     style.oddity_percent = CHOOSE_FROM(chooser, oddity_percents);
     style.has_names = choose_percent(chooser, 12) || program->is_glsl;
-    style.has_lines = choose_percent(chooser, 5);
+    const bool is_modern =
+        program->version >= SPIRV_VERSION(1, 6); // and so has non-semantic instructions
+    style.debug = !choose_percent(chooser, is_modern ? 20 : 4) || program->is_glsl ? DEBUG_NONE
+                  : is_modern ? DEBUG_NON_SEMANTIC
+                              : DEBUG_LINES;
     style.loads_first = choose_percent(chooser, 75);
     style.buffer_blocks =
         choose_percent(chooser, program->version < SPIRV_VERSION(1, 3) ? 85 : 15) &&
@@ -304,11 +308,7 @@ Words program_print_spirv(Arena *arena, const Program *program, Chooser *spellin
                        .functions = NEW_ARRAY(arena, Id, program->routines.count)};
     for (uint32_t i = 0; i < COUNT_OF(printer.types); i++)
         printer.types[i] = NEW_ARRAY(arena, Id, program->shapes.all.count);
-    if (printer.style.has_lines) {
-        printer.file = editor_new_id(printer.editor);
-        editor_add_text(printer.editor, SECTION_SOURCES, SpvOpString, WORDS(printer.file),
-                        "generated", NO_WORDS);
-    }
+    spirv_debug_module(&printer);
     for (BufferRole role = 0; role < BUFFER_COUNT; role++)
         if (program->buffers[role].members.count)
             declare_buffer(&printer, &program->buffers[role]);

@@ -58,6 +58,12 @@ static Id load_address(Printer *printer, const Buffer *buffer) {
                    editor_pointer_type(printer->editor, SpvStorageClassStorageBuffer, type),
                    WORDS(printer->buffers[buffer->role], spirv_index(printer, 0)));
     const Id address = spirv_emit(printer, OP_Load, type, WORDS(holder));
+    const bool has_long_words = printer->program->computed_scalars >> SCALAR_U64 & 1;
+    if (type == pointer && has_long_words && spell_oddly(printer))
+        return spirv_emit(
+            printer, OP_ConvertUToPtr, pointer,
+            WORDS(spirv_emit(printer, OP_ConvertPtrToU, spirv_plain_type(printer, SCALAR_U64, 1),
+                             WORDS(address))));
     if (type == pointer)
         return address;
     return spirv_emit(
@@ -331,4 +337,6 @@ void spirv_declare(Printer *printer, const Symbol *symbol, Id value) {
             value ? spirv_as_held(printer, symbol, value) : spirv_undefined(printer, symbol->shape);
         LIST_PUSH(printer->arena, &printer->slots, (Slot){symbol, value});
     }
+    if (symbol->home == HOME_LOCAL)
+        spirv_debug_variable(printer, storage->in_memory ? storage->id : value, storage->in_memory);
 }

@@ -52,10 +52,19 @@ typedef struct {
     uint32_t writes; // as Printer.writes was
 } Known;
 
+typedef enum { DEBUG_NONE, DEBUG_LINES, DEBUG_NON_SEMANTIC } DebugStyle;
+
+// What debug information names.
+typedef struct {
+    Id file, set, source, unit, value_type, function_type, function, expression;
+    uint32_t line;
+} DebugIds;
+
 // How often each form is taken, drawn once for a module.
 typedef struct {
     uint8_t ssa_percent, select_percent, oddity_percent;
-    bool has_names, has_lines;
+    bool has_names;
+    DebugStyle debug;
     bool loads_first;   // main reads its inputs once, at its start
     bool buffer_blocks; // the storage buffers of SPIR-V 1.0
 } Style;
@@ -71,8 +80,7 @@ typedef struct {
     Id buffers[BUFFER_COUNT];
     Id addressed_block; // the type of a pointer to the buffer that is reached by its address
     Id address_type;    // that pointer, or integers that hold it
-    Id file;
-    uint32_t line;
+    DebugIds debug;
     Storage *storage; // by symbol
     Id *functions;    // by routine
     WordList interface;
@@ -151,6 +159,12 @@ Id spirv_pointer_operation(Printer *printer, const Node *node);
 Id spirv_integer_dot(Printer *printer, const Node *node);
 Id spirv_handle_type(Printer *printer, const Symbol *symbol);
 Id spirv_image_operation(Printer *printer, const Node *node);
+
+// debug.c: each does nothing unless the style asks for it.
+void spirv_debug_module(Printer *printer);
+void spirv_debug_function(Printer *printer, Id function);
+void spirv_debug_statement(Printer *printer);
+void spirv_debug_variable(Printer *printer, Id value, bool is_pointer);
 
 // statements.c
 void spirv_routine(Printer *printer, const Routine *routine);

@@ -259,8 +259,7 @@ static void print_return(Printer *printer, const Node *value) {
 }
 
 static void print_statement(Printer *printer, const Statement *statement) {
-    if (printer->style.has_lines)
-        spirv_emit(printer, OP_Line, 0, WORDS(printer->file, ++printer->line, 1));
+    spirv_debug_statement(printer);
     switch (statement->kind) {
     case STATEMENT_DECLARE:
         printer->precise = statement->symbol->precise;
@@ -314,6 +313,7 @@ static void print_signature(Printer *printer, const Routine *routine) {
 void spirv_routine(Printer *printer, const Routine *routine) {
     print_signature(printer, routine);
     spirv_start_block(printer, editor_new_id(printer->editor));
+    spirv_debug_function(printer, printer->functions[routine->index]);
     if (routine->needs_lane) {
         const Symbol *lane = printer->program->lane;
         printer->lane = spirv_emit(printer, OP_Load, spirv_type(printer, lane->shape, nullptr),
