@@ -64,21 +64,12 @@ static void plan_hot_code(Source *source, Ir *settings) {
     settings->lanes = ir_choose_lanes(&trial, &analysis, source->shader, frame_used);
 }
 
-bool jit_compile(Arena *scratch, Arena *arena, const Compiler *compiler, const Case *test_case,
-                 const Step *step, const Space *space, const RunOptions *options, MachineCode *code,
-                 Error *error) {
+static bool compile(Arena *arena, const Compiler *compiler, Source source, Ir settings,
+                    const RunOptions *options, MachineCode *code, Error *error) {
     Bailout bailout = {.error = error};
     if (setjmp(bailout.jump))
         return false;
-    Source source = {test_case, step, space, &test_case->shaders.items[step->shader], {}};
-    Ir settings = {.arena = scratch,
-                   .bailout = &bailout,
-                   .width = compiler->set->lanes,
-                   .lanes = compiler->set->lanes,
-                   .skipped = skipped_pass(options)};
-    settings.hot =
-        settings.skipped != PASS_HOT && ((compiler->checks & JIT_ALWAYS_HOT) ||
-                                         step_lane_count(test_case, step) >= FEWEST_HOT_LANES);
+    settings.bailout = &bailout;
     if (settings.hot)
         plan_hot_code(&source, &settings);
 
@@ -103,4 +94,23 @@ bool jit_compile(Arena *scratch, Arena *arena, const Compiler *compiler, const C
     if (dumps(options, "asm"))
         compiler->set->disassemble(code->code, options->dump_file);
     return true;
+}
+
+bool jit_compile(Arena *scratch, Arena *arena, const Compiler *compiler, const Case *test_case,
+                 const Step *step, const Space *space, const RunOptions *options, MachineCode *code,
+                 Error *error) {
+    const Source source = {test_case, step, space, &test_case->shaders.items[step->shader], {}};
+    Ir settings = {.arena = scratch,
+                   .width = compiler->set->lanes,
+                   .lanes = compiler->set->lanes,
+                   .skipped = skipped_pass(options)};
+    settings.hot =
+        settings.skipped != PASS_HOT && ((compiler->checks & JIT_ALWAYS_HOT) ||
+                                         step_lane_count(test_case, step) >= FEWEST_HOT_LANES);
+    if (compile(arena, compiler, source, settings, options, code, error))
+        return true;
+    if (!settings.hot || error->kind != ERROR_UNSUPPORTED)
+        return false;
+    settings.hot = false; // which is smaller, and may be within the limits
+    return compile(arena, compiler, source, settings, options, code, error);
 }

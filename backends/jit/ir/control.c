@@ -7,8 +7,7 @@
 
 enum { MAX_WORK = 1 << 26, MAX_EDGE_VALUES = 1 << 23 };
 
-typedef struct Write {
-    const struct Write *earlier;
+typedef struct {
     uint32_t clock;
     Value value;
 } Write;
@@ -16,7 +15,8 @@ typedef struct Write {
 struct IrVariable {
     IrVariable *newer, *older;
     Write last;
-    uint32_t touched; // the clock
+    LIST(Write) earlier; // oldest first
+    uint32_t touched;    // the clock
     Value zero;
 };
 
@@ -45,7 +45,7 @@ void ir_retire(Ir *ir, IrVariable *variable) {
 
 static void record(Ir *ir, IrVariable *variable, uint32_t clock, Value value) {
     if (variable->last.clock != clock)
-        variable->last.earlier = arena_copy(ir->arena, &variable->last, sizeof(Write));
+        LIST_PUSH(ir->arena, &variable->earlier, variable->last);
     variable->last.clock = clock;
     variable->last.value = value;
     variable->touched = ir->clock;
@@ -59,7 +59,7 @@ static void record(Ir *ir, IrVariable *variable, uint32_t clock, Value value) {
 IrVariable *ir_variable(Ir *ir, bool is_mask) {
     IrVariable *variable = NEW(ir->arena, IrVariable);
     variable->zero = is_mask ? IR_FALSE : IR_ZERO;
-    variable->last = (Write){nullptr, ir->clock, variable->zero};
+    variable->last = (Write){ir->clock, variable->zero};
     return variable;
 }
 
@@ -105,6 +105,20 @@ void ir_goto(Ir *ir, Label *label) {
     ir_jump(ir, IR_JUMP, IR_TRUE, label);
 }
 
+static Value value_at(const IrVariable *variable, uint32_t clock) {
+    if (variable->last.clock <= clock)
+        return variable->last.value;
+    uint32_t low = 0, high = variable->earlier.count; // of how many writes had been made by then
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (variable->earlier.items[middle].clock <= clock)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? variable->earlier.items[low - 1].value : variable->zero;
+}
+
 // The variable's value after a label. Values from `left` on lie in a loop that the jumps leave.
 static Value merge(Ir *ir, const Label *label, Value home, Value left, const IrVariable *variable) {
     const uint32_t count = label->edges.count;
@@ -112,12 +126,9 @@ static Value merge(Ir *ir, const Label *label, Value home, Value left, const IrV
         ir_too_large(ir);
     LIST_RESERVE(ir->arena, &ir->edge_values, count);
     Value *values = ir->edge_values.items + ir->edge_values.count;
-    const Write *write = &variable->last;
     bool same = true;
     for (uint32_t edge = count; edge-- > 0; ir->work++) {
-        for (; write && write->clock > label->edges.items[edge].clock; ir->work++)
-            write = write->earlier;
-        values[edge] = write ? ir_skip_copies(ir, write->value) : variable->zero;
+        values[edge] = ir_skip_copies(ir, value_at(variable, label->edges.items[edge].clock));
         same &= values[edge] == values[count - 1];
     }
     if (same && ir_position(ir, values[0]) < left)

@@ -144,12 +144,13 @@ static bool are_exclusive(const Ir *ir, const Node *a, const Node *b) {
 
 // The mask, less any clearing of lanes that `wanted` leaves out anyway.
 static Value as_seen_by(const Ir *ir, Value mask, const Node *wanted) {
+    Value seen = mask;
     for (int depth = 0; depth < LONGEST_LOOK_BACK; depth++) {
-        const Node *node = ir_node(ir, mask);
+        const Node *node = ir_node(ir, seen);
         const bool clears = node->opcode == IR_CLEAR || is_not(ir, node);
         if (!clears || !are_exclusive(ir, ir_node(ir, node->args[0]), wanted))
-            break;
-        mask = node->args[1];
+            return seen;
+        seen = node->args[1];
     }
     return mask;
 }

@@ -3,7 +3,12 @@
 // writes.
 #include "backends/jit/lower/lowering.h"
 
-enum { MOST_UNROLLED_ROUNDS = 33, MOST_UNROLLED_WORK = 700, MOST_WORK_TO_UNROLL_AFTER = 2500 };
+enum {
+    MOST_UNROLLED_DEPTH = 4,
+    MOST_UNROLLED_ROUNDS = 33,
+    MOST_UNROLLED_WORK = 700,
+    MOST_WORK_TO_UNROLL_AFTER = 2500
+};
 
 typedef struct {
     Label label;
@@ -228,7 +233,7 @@ static void unroll(Inlined *inlined, const Block *header) {
     const Ir *ir = lowering->ir;
     bool *stays = &lowering->unrolling->stays_a_loop[header - lowering->module->blocks.items];
     const uint32_t start = work_so_far(lowering);
-    if (*stays || start > MOST_WORK_TO_UNROLL_AFTER)
+    if (*stays || start > MOST_WORK_TO_UNROLL_AFTER || lowering->loop_depth >= MOST_UNROLLED_DEPTH)
         return;
     BlockState *merge = state_of(inlined, module_block(lowering->module, header->merge));
     for (uint32_t round = 1; ir->reachable && !*stays; round++) {

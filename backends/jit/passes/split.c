@@ -11,7 +11,7 @@
 enum {
     MAX_PARTS = 4,
     LONGEST_RUN = 32,
-    MOST_NODES = 6000, // in all parts: more would not stay in the processor's decoded cache
+    MOST_INSTRUCTIONS = 4000, // in all parts: more would not stay in the processor's decoded cache
     MOST_FRAME_BYTES = 32 << 10,   // likewise, in its data cache
     MOST_LANES_LOOPING_APART = 32, // the vector waits for its slowest
 };
@@ -35,21 +35,32 @@ static bool fits_workgroup(const Shader *shader, uint32_t width, uint32_t lanes)
     return shader->stage != STAGE_COMPUTE || unbroken % lanes == 0;
 }
 
+// A guess. An access that is no row takes about one for each lane.
+static uint32_t instructions_for(const Ir *ir, const Analysis *analysis, const Node *node) {
+    if (!node->live || node_is_literal(node))
+        return 0;
+    if (node->opcode != IR_LOAD && node->opcode != IR_STORE)
+        return 1;
+    const int32_t stride = analysis->facts[node->args[ACCESS_OFFSET]].stride;
+    return stride == 0 || stride == 4 ? 1 : ir->width;
+}
+
 uint32_t ir_choose_lanes(const Ir *ir, const Analysis *analysis, const Shader *shader,
                          uint32_t frame_used) {
     if (sees_subgroups(shader->entry_point))
         return ir->width; // the vector is the subgroup
-    uint32_t nodes = 0, most_lanes = MAX_LANES;
+    uint32_t instructions = 0, most_lanes = MAX_LANES;
     for (Value value = 1; value < ir->nodes.count; value++) {
         const Node *node = ir_node(ir, value);
-        nodes += node->live && !node_is_literal(node);
+        instructions += instructions_for(ir, analysis, node);
         if (node->opcode == IR_LOOP && analysis->facts[value].masked)
             most_lanes = MOST_LANES_LOOPING_APART;
     }
     uint32_t parts = MAX_PARTS;
-    while (parts > 1 && (parts * ir->width > most_lanes || parts * nodes > MOST_NODES ||
-                         parts * frame_used > MOST_FRAME_BYTES ||
-                         !fits_workgroup(shader, ir->width, parts * ir->width)))
+    while (parts > 1 &&
+           (parts * ir->width > most_lanes || parts * instructions > MOST_INSTRUCTIONS ||
+            parts * frame_used > MOST_FRAME_BYTES ||
+            !fits_workgroup(shader, ir->width, parts * ir->width)))
         parts /= 2;
     return parts * ir->width;
 }

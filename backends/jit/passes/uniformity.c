@@ -15,6 +15,7 @@ typedef struct {
     Analysis analysis;
     LIST(Value) loops;   // open, outermost first
     LIST(Value) waiting; // labels, nearest last
+    bool *is_waiting;    // for each label: it is one of those
     Value *waits_from;   // for a label, the earliest loop that lists it as a waiter
     bool hopeful, changed;
 } Sweep;
@@ -63,14 +64,13 @@ static Value nearest_waiting(const Sweep *sweep) {
 }
 
 static void add_waiting(Sweep *sweep, Value label) {
-    uint32_t at = sweep->waiting.count;
-    while (at > 0 && sweep->waiting.items[at - 1] < label)
-        at--;
-    if (at > 0 && sweep->waiting.items[at - 1] == label)
+    if (sweep->is_waiting[label])
         return;
+    sweep->is_waiting[label] = true;
+    uint32_t at = sweep->waiting.count;
     LIST_PUSH(sweep->ir->arena, &sweep->waiting, label);
-    for (uint32_t i = sweep->waiting.count - 1; i > at; i--)
-        sweep->waiting.items[i] = sweep->waiting.items[i - 1];
+    for (; at > 0 && sweep->waiting.items[at - 1] < label; at--)
+        sweep->waiting.items[at] = sweep->waiting.items[at - 1];
     sweep->waiting.items[at] = label;
 }
 
@@ -100,7 +100,8 @@ static void visit_jump(Sweep *sweep, Value jump) {
 static void visit_label(Sweep *sweep, Value label) {
     const Ir *ir = sweep->ir;
     Facts *facts = sweep->analysis.facts;
-    sweep->waiting.count -= nearest_waiting(sweep) == label;
+    sweep->waiting.count -= sweep->is_waiting[label];
+    sweep->is_waiting[label] = false;
     FOR_EACH_PHI(ir, phi, label) {
         if (!ir_node(ir, phi)->live)
             continue;
@@ -184,6 +185,7 @@ static void find_reconvergence(const Ir *ir, Facts *facts) {
 Analysis ir_find_uniformity(const Ir *ir) {
     Sweep sweep = {.ir = ir,
                    .analysis.facts = NEW_ARRAY(ir->arena, Facts, ir->nodes.count),
+                   .is_waiting = NEW_ARRAY(ir->arena, bool, ir->nodes.count),
                    .waits_from = NEW_ARRAY(ir->arena, Value, ir->nodes.count),
                    .changed = true};
     LIST_PUSH(ir->arena, &sweep.analysis.waiters, (Waiter){});

@@ -5,23 +5,22 @@
 enum {
     FORM_SLOTS = 1024, // several times the forms that there are
     LONGEST = 16,
+    SPARE = LONGEST,          // four bytes beyond any instruction
     SAMPLE_WORD = 0x12345678, // too large for a short displacement or immediate
     VEX2 = 0xC5,
     EVEX = 0x62,
 };
 
-// Some bits of a register's number, and where in the instruction they go.
-typedef struct {
-    uint8_t operand, from_bit, mask, byte, to_bit;
-} Field;
-
 typedef struct {
     uint64_t key;
     uint8_t bytes[LONGEST]; // with every vector and mask register 0
-    uint8_t length, field_count;
-    uint8_t displacement_at, displacement_operand; // each `at` is 0 if there is none
-    uint8_t immediate_at, immediate_operand, immediate_size;
-    Field fields[9];
+    uint8_t length;
+    // Each `at` is SPARE if there is none, so that encoding need not branch.
+    uint8_t displacement_at, displacement_operand;
+    uint8_t byte_at, word_at, immediate_operand;
+    uint8_t fourth_at; // of a register that is named in the last byte
+    // For each operand and register number: what to toggle in the first eight bytes.
+    uint64_t toggles[3][32];
 } Form;
 
 static OperandKind kind_of(Operand operand) {
@@ -109,10 +108,17 @@ static bool encode_sample(const X86Instruction *instruction, uint32_t lanes, boo
     return encoded;
 }
 
+// Some bits of a register's number, and where in the instruction they go.
+typedef struct {
+    uint8_t operand, from_bit, mask, byte, to_bit;
+} Field;
+
 // Whether a bit is stored inverted or not, toggling by the sample's number leaves register 0.
 static void add_field(Form *form, Field field, uint8_t sample) {
     form->bytes[field.byte] ^= (uint8_t)((sample >> field.from_bit & field.mask) << field.to_bit);
-    form->fields[form->field_count++] = field;
+    for (uint64_t number = 0; number < COUNT_OF(*form->toggles); number++)
+        form->toggles[field.operand][number] |= (number >> field.from_bit & field.mask)
+                                                << (8 * field.byte + field.to_bit);
 }
 
 static void add_register(Form *form, const ZydisDecodedInstruction *decoded,
@@ -134,8 +140,9 @@ static void add_register(Form *form, const ZydisDecodedInstruction *decoded,
         fourth.mask = 0;
         fifth = (Field){position, 4, 1, 3, 3};
     } else if (role == ZYDIS_OPERAND_ENCODING_IS4) {
-        low = (Field){position, 0, 15, (uint8_t)(form->length - 1), 4};
-        fourth.mask = 0;
+        form->fourth_at = form->length - 1;
+        form->bytes[form->fourth_at] = 0;
+        return;
     }
     add_field(form, low, sample);
     if (extends && fourth.mask)
@@ -171,8 +178,8 @@ static void learn(const Emitter *emitter, const X86Instruction *instruction, For
             form->displacement_at = decoded.raw.disp.offset;
             form->displacement_operand = i;
         } else if (kind == OPERAND_IMMEDIATE) {
-            form->immediate_at = decoded.raw.imm[0].offset;
-            form->immediate_size = decoded.raw.imm[0].size / 8;
+            *(decoded.raw.imm[0].size == 8 ? &form->byte_at : &form->word_at) =
+                decoded.raw.imm[0].offset;
             form->immediate_operand = i;
         }
     }
@@ -198,6 +205,7 @@ static const Form *find_form(const Emitter *emitter, const X86Instruction *instr
             return encoder->forms[slot];
     Form *form = NEW(encoder->arena, Form);
     form->key = key;
+    form->displacement_at = form->byte_at = form->word_at = form->fourth_at = SPARE;
     learn(emitter, instruction, form);
     return encoder->forms[slot] = form;
 }
@@ -211,22 +219,20 @@ void *x86_create_encoder(Arena *arena) {
 void x86_encode(Emitter *emitter, const X86Instruction *instruction) {
     const Form *form = find_form(emitter, instruction);
     const Operand *operands = instruction->operands;
-    LIST_RESERVE(emitter->ir->arena, &emitter->code, (uint32_t)LONGEST);
+    LIST_RESERVE(emitter->ir->arena, &emitter->code, SPARE + 4U);
     uint8_t *bytes = emitter->code.items + emitter->code.count;
     emitter->code.count += form->length;
+    uint64_t head;
+    memcpy(&head, form->bytes, sizeof head);
+    for (int i = 0; i < 3; i++)
+        head ^= form->toggles[i][operands[i].number];
+    head |= (uint64_t)instruction->write_mask << 24;
     memcpy(bytes, form->bytes, LONGEST);
-    for (uint32_t i = 0; i < form->field_count; i++) {
-        const Field field = form->fields[i];
-        const uint32_t bits = operands[field.operand].number >> field.from_bit & field.mask;
-        bytes[field.byte] ^= (uint8_t)(bits << field.to_bit);
-    }
-    bytes[3] |= instruction->write_mask;
-    if (form->displacement_at)
-        memcpy(bytes + form->displacement_at, &operands[form->displacement_operand].value, 4);
-    if (form->immediate_size == 1)
-        bytes[form->immediate_at] = (uint8_t)operands[form->immediate_operand].value;
-    else if (form->immediate_size)
-        memcpy(bytes + form->immediate_at, &operands[form->immediate_operand].value, 4);
+    memcpy(bytes, &head, sizeof head);
+    memcpy(bytes + form->displacement_at, &operands[form->displacement_operand].value, 4);
+    memcpy(bytes + form->word_at, &operands[form->immediate_operand].value, 4);
+    bytes[form->byte_at] = (uint8_t)operands[form->immediate_operand].value;
+    bytes[form->fourth_at] = (uint8_t)(operands[3].number << 4);
 }
 
 void x86_disassemble(Bytes code, FILE *file) {

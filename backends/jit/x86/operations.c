@@ -45,14 +45,6 @@ static const ZydisMnemonic plain[IR_OPCODE_COUNT][2] = {
     [IR_PERMUTE] = {M(VPERMD)},
 };
 
-Operand x86_part(Emitter *emitter, Location location, uint32_t size) {
-    if (location.kind == IN_REGISTER)
-        return x86_vector(location.index, MAX(size, 16U));
-    if (location.kind == IN_FRAME)
-        return x86_memory(FRAME, INDEX_NONE, location.index, size);
-    return x86_memory(LITERALS, INDEX_NONE, emitter_literal(emitter, location.index), size);
-}
-
 Operand x86_float_predicate(uint32_t relation) {
     static const uint8_t predicates[16] = {0x0B, 0x11, 0x00, 0x12, 0x1E, 0x0C, 0x1D, 0x07,
                                            0x03, 0x19, 0x08, 0x1A, 0x16, 0x04, 0x15, 0x0F};

@@ -8,7 +8,14 @@ static inline uint32_t x86_row_bytes(const Emitter *emitter) {
 }
 
 // A location as an operand of `size` bytes, or as a whole row.
-Operand x86_part(Emitter *emitter, Location location, uint32_t size);
+static inline Operand x86_part(Emitter *emitter, Location location, uint32_t size) {
+    if (location.kind == IN_REGISTER)
+        return x86_vector(location.index, MAX(size, 16U));
+    if (location.kind == IN_FRAME)
+        return x86_memory(FRAME, INDEX_NONE, location.index, size);
+    return x86_memory(LITERALS, INDEX_NONE, emitter_literal(emitter, location.index), size);
+}
+
 static inline Operand x86_row(Emitter *emitter, Location location) {
     return x86_part(emitter, location, x86_row_bytes(emitter));
 }
