@@ -49,6 +49,7 @@ Test(mutator, makes_new_shaders_that_are_mostly_defined) {
     uint32_t defined = 0, changed = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         const Case mutant = mutant_of(&corpus, seed, 0, &options.profile);
+        const Case plain = mutant_of(&corpus, seed, MUTATE_ATTEMPTS - 1, &options.profile);
         PreparedList draws;
         Error error;
         cr_assert(prepare_loaded(test_arena(), &mutant, &(DrawOptions){.seed = seed}, 1, &options,

@@ -8,6 +8,12 @@ static void note_landmark(Builder *builder, const Node *node) {
                   (uint64_t)scalar_sign_extend(scalar, node->bits));
 }
 
+// Which is too often what a leaf of the same range comes to.
+static bool is_same_variable(const Node *first, const Node *second) {
+    return first->kind == NODE_SYMBOL && second->kind == NODE_SYMBOL &&
+           first->symbol == second->symbol;
+}
+
 const Node *gen_comparison(Builder *builder, Op op, const Shape *shape, const Shape *left,
                            const Shape *right, uint32_t depth) {
     const char *sign = operations[op].glsl;
@@ -27,7 +33,8 @@ const Node *gen_comparison(Builder *builder, Op op, const Shape *shape, const Sh
                          : way < 15 ? gen_leaf(builder, right, &near)
                          : way < 19 ? gen_exact(builder, right, depth)
                                     : gen_relative(builder, first, right);
-    if (!second || second->fact.grade != GRADE_EXACT)
+    if (!second || (way < 19 && is_same_variable(first, second)) ||
+        second->fact.grade != GRADE_EXACT)
         second = gen_constant(builder, right, &near);
     note_landmark(builder, second);
     return chance(builder, 25) ? make_operation(builder, op, shape, NODES(second, first))
@@ -99,8 +106,10 @@ static const Node *gen_rival(Builder *builder, const Node *value) {
     near.step = (int16_t)MIN(near.step, 0);
     if (near.low == near.high)
         near = fact_standard(value->shape->scalar);
-    return chance(builder, 50) ? gen_constant(builder, value->shape, &near)
-                               : gen_expression(builder, value->shape, &near, 0);
+    const Node *rival =
+        chance(builder, 50) ? gen_expression(builder, value->shape, &near, 0) : nullptr;
+    return rival && !is_same_variable(rival, value) ? rival
+                                                    : gen_constant(builder, value->shape, &near);
 }
 
 // Such as a < b ? a : b, and a < 0 ? -a : a, which compilers turn into one operation.

@@ -76,13 +76,18 @@ static Fact gen_input_fact(Builder *builder, Scalar scalar, const Fact *want) {
     static const struct {
         double limit;
         int step;
-    } floats[] = {{4, -2}, {4, -2}, {2, -3}, {8, -1},  {16, 0},
-                  {4, -2}, {1, -4}, {8, -2}, {2, -22}, {0x1p33, 22}},
+    } floats[] = {{4, -2}, {4, -2}, {2, -3}, {8, -1},      {16, 0},
+                  {4, -2}, {1, -4}, {8, -2}, {0x1p33, 22}, {2, -22}},
       halves[] = {{4, -1}, {2, -2}, {4, 0}, {4, -2}, {2, -9}};
     Fact fact = fact_any(scalar, GRADE_EXACT);
     if (scalar_is_float(scalar)) {
         const bool narrow = scalar == SCALAR_F16 || builder->relaxed;
-        const uint32_t row = pick(builder, narrow ? COUNT_OF(halves) : COUNT_OF(floats));
+        // NoContraction matters only where arithmetic rounds, so it gets the last row, of many
+        // bits.
+        const uint32_t rows = narrow ? COUNT_OF(halves) : COUNT_OF(floats);
+        const uint32_t row = builder->precise && want->grade != GRADE_EXACT && chance(builder, 50)
+                                 ? rows - 1
+                                 : pick(builder, rows);
         const double limit = narrow ? halves[row].limit : floats[row].limit;
         const int step = narrow ? halves[row].step : floats[row].step;
         const bool suits =

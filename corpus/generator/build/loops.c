@@ -69,11 +69,19 @@ static Op comparison_for(Scalar scalar, bool less, bool or_equal) {
 }
 
 // A bound that is no constant may leave the loop no trips at all.
-static const Node *gen_bound(Builder *builder, const Course *course, double last) {
+static const Node *gen_bound(Builder *builder, const Course *course, Symbol *counter, double last) {
     if (course->level == LEVEL_LITERAL)
         return make_number(builder, course->shape, last);
-    const Fact want = fact_range(MIN(course->first, last), MAX(course->first, last));
-    return gen_at_level(builder, course->shape, &want, chance(builder, 20), course->level);
+    const bool may_stay =
+        chance(builder, course->level == LEVEL_VARYING ? 70 : 15) || last == course->first;
+    const double nearest = course->first + (may_stay ? 0 : course->step > 0 ? 1 : -1);
+    const Fact want = fact_range(MIN(nearest, last), MAX(nearest, last));
+    counter->hidden = true;
+    builder->is_bare = chance(builder, 50);
+    const Node *bound =
+        gen_at_level(builder, course->shape, &want, chance(builder, 15), course->level);
+    counter->hidden = builder->is_bare = false;
+    return bound;
 }
 
 static const Node *gen_test(Builder *builder, const Course *course, Symbol *counter,
@@ -87,7 +95,8 @@ static const Node *gen_test(Builder *builder, const Course *course, Symbol *coun
         return make_operation(builder, OP_INotEqual, truth,
                               NODES(value, make_number(builder, course->shape, course->end)));
     const bool or_equal = chance(builder, 30);
-    const Node *bound = gen_bound(builder, course, course->end + (or_equal ? (up ? -1 : 1) : 0));
+    const Node *bound =
+        gen_bound(builder, course, counter, course->end + (or_equal ? (up ? -1 : 1) : 0));
     if (chance(builder, 15))
         return make_operation(builder, comparison_for(scalar, !up, or_equal), truth,
                               NODES(bound, value));

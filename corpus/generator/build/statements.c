@@ -114,7 +114,7 @@ static bool gen_accumulation(Builder *builder, Symbol *symbol) {
     for (uint32_t depth = symbol->loop_depth; depth < frame->at.loop_depth; depth++)
         times *= frame->loops[depth].trips;
     Fact want = fact_standard(shape->scalar);
-    want.grade = gen_grade(builder, shape);
+    want.grade = builder->precise ? GRADE_FINE : gen_grade(builder, shape);
     symbol->locked = symbol->hidden = true;
     const Node *term = gen_expression(builder, shape, &want, pick(builder, 3));
     symbol->locked = symbol->hidden = false;
@@ -209,7 +209,10 @@ static void gen_value(Builder *builder) {
 static void gen_statement(Builder *builder) {
     const Position *at = &builder->frame->at;
     const bool nested = at->block_depth > 0, effects = may_have_effects(builder);
-    const bool nests = at->block_depth < MAX_BLOCK_DEPTH;
+    // A construct with no room left would stay empty.
+    const bool nests =
+        at->block_depth < MAX_BLOCK_DEPTH &&
+        (!nested || builder->size + 4 * builder->frame->scope.count < builder->size_goal);
     const bool loops = nests && at->loop_depth < MAX_LOOP_DEPTH && at->repeats <= MAX_REPEATS / 2;
     const uint32_t tangle = has_habit(builder, HABIT_TANGLES) ? 3 : 1;
     const bool together = effects && lanes_together(builder);
@@ -267,7 +270,7 @@ void gen_statements(Builder *builder, uint32_t wished_count) {
         // Unread values are still to be stored, which takes room too.
         const uint32_t size = builder->size + 4 * builder->frame->scope.count;
         const bool has_room =
-            size < builder->size_goal || (count == 0 && size < builder->size_goal + 40);
+            size < builder->size_goal || (count == 0 && size < builder->size_goal + 100);
         const uint32_t span = chooser_open_span(builder->chooser);
         const bool more = choose_more(builder->chooser, count < wished_count && has_room);
         if (more)
@@ -335,7 +338,7 @@ void gen_block(Builder *builder, Statements *block, bool jumps) {
     frame->at.block_depth++;
     const uint32_t most = outer.block_depth > 1 ? 2 : 3 + builder->size_goal / 400;
     gen_statements(builder, chooser_whim(builder->chooser, most) +
-                                (!jumps && chooser_whim(builder->chooser, 8)));
+                                (!jumps && chooser_whim(builder->chooser, 16)));
     gen_results_of_unread(builder, symbol_count);
     if (jumps)
         gen_jump(builder);
