@@ -67,15 +67,20 @@ static void add_compute_axes(LaneIndex *index, const uint32_t groups[3]) {
         add_axis(index, load_builtin(index, SpvBuiltInLocalInvocationIndex, SCALAR_U32, 1), size);
 }
 
-static Id share(const LaneIndex *index, Id value) {
-    Editor *const editor = index->editor;
+Id declare_private_word(Editor *editor, const Module *module, Id initialiser) {
     const SpvStorageClass storage = SpvStorageClassPrivate;
     const Id type = editor_pointer_type(editor, storage, editor_type(editor, SCALAR_U32, 1));
-    const Id variable = editor_declare(editor, SpvOpVariable, type, WORDS(storage));
+    const Id variable = editor_declare(editor, SpvOpVariable, type,
+                                       initialiser ? WORDS(storage, initialiser) : WORDS(storage));
     // Other entry points may call the same functions.
-    const Module *const module = index->shader->module;
     for (uint32_t i = 0; i < module->entry_points.count; i++)
         editor_add_interface(editor, &module->entry_points.items[i], variable, storage);
+    return variable;
+}
+
+static Id share(const LaneIndex *index, Id value) {
+    Editor *const editor = index->editor;
+    const Id variable = declare_private_word(editor, index->shader->module, 0);
     editor_name(editor, variable, "lane");
     editor_emit(editor, OP_Store, 0, WORDS(variable, value));
     return variable;

@@ -29,5 +29,7 @@ Id lane_index_access(const LaneIndex *index, uint32_t beside, Id pointer_type, I
                      Words within);
 // Which record is a lane's. Those of fragments lie in rows of pixels, and not quad by quad.
 uint32_t lane_record(const Case *test_case, uint32_t lane);
+// A u32 that each lane has to itself, for any function to use. `initialiser` may be 0.
+Id declare_private_word(Editor *editor, const Module *module, Id initialiser);
 // The first place in a function where code may go, for editor_seek.
 uint32_t function_code_start(const Module *module, const Function *function);

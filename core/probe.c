@@ -25,17 +25,6 @@ static Id number(const Prober *prober, uint32_t value) {
     return editor_constant(prober->editor, SCALAR_U32, value);
 }
 
-static Id declare_variable(const Prober *prober, SpvStorageClass storage, Id type, Id initialiser) {
-    Editor *const editor = prober->editor;
-    const Id variable =
-        editor_declare(editor, SpvOpVariable, editor_pointer_type(editor, storage, type),
-                       initialiser ? WORDS(storage, initialiser) : WORDS(storage));
-    // Other entry points may share the probed functions.
-    for (uint32_t i = 0; i < prober->module->entry_points.count; i++)
-        editor_add_interface(editor, &prober->module->entry_points.items[i], variable, storage);
-    return variable;
-}
-
 static Id declare_array(const Prober *prober, Id element, uint32_t length, uint32_t stride) {
     const Id array =
         editor_declare(prober->editor, SpvOpTypeArray, 0, WORDS(element, number(prober, length)));
@@ -54,7 +43,12 @@ static void declare_buffer(Prober *prober, uint32_t binding) {
         &prober->lane, declare_array(prober, row, record_size / row_size, row_size), record_size);
     editor_decorate(editor, block, modern ? SpvDecorationBlock : SpvDecorationBufferBlock,
                     NO_WORDS);
-    prober->buffer = declare_variable(prober, storage, block, 0);
+    prober->buffer = editor_declare(editor, SpvOpVariable,
+                                    editor_pointer_type(editor, storage, block), WORDS(storage));
+    // Other entry points may share the probed functions.
+    for (uint32_t i = 0; i < prober->module->entry_points.count; i++)
+        editor_add_interface(editor, &prober->module->entry_points.items[i], prober->buffer,
+                             storage);
     prober->word_pointer = editor_pointer_type(editor, storage, prober->uint);
     editor_name(editor, prober->buffer, "probes");
     editor_decorate(editor, prober->buffer, SpvDecorationDescriptorSet, WORDS(0));
@@ -129,8 +123,7 @@ static Id next_row(const Prober *prober) {
         return editor_emit(editor, OP_AtomicIIncrement, prober->uint,
                            WORDS(counter, scope, relaxed));
     }
-    const Id counter =
-        declare_variable(prober, SpvStorageClassPrivate, prober->uint, number(prober, 0));
+    const Id counter = declare_private_word(editor, prober->module, number(prober, 0));
     const Id count = editor_emit(editor, OP_Load, prober->uint, WORDS(counter));
     const Id more = editor_emit(editor, OP_IAdd, prober->uint, WORDS(count, number(prober, 1)));
     editor_emit(editor, OP_Store, 0, WORDS(counter, more));

@@ -144,6 +144,12 @@ static bool only_carries(Op op, const EssenceOptions *options) {
            (options->first_wrong != OP_UNKNOWN && options->first_wrong != op);
 }
 
+static bool blames_flow(const EssenceOptions *options) {
+    const Family family = operations[options->first_wrong].family;
+    return options->first_wrong != OP_UNKNOWN &&
+           (family == FAMILY_CONTROL || family == FAMILY_MEMORY);
+}
+
 // A bug in control flow needs something to decide, to compute and to keep, but any will do. An
 // atomic needs a place, and a way to show it.
 static bool is_scaffolding(const Module *module, const Instruction *instruction, Outline outline,
@@ -161,7 +167,10 @@ static bool is_scaffolding(const Module *module, const Instruction *instruction,
     case OP_ControlBarrier:
     case OP_MemoryBarrier: return outline.has_atomic;
     default:
-        return outline.has_branches && plainest_operation(module, instruction) == instruction->op;
+        return outline.has_branches &&
+               (plainest_operation(module, instruction) == instruction->op ||
+                (blames_flow(options) && (op_is_pure(instruction->op) ||
+                                          operations[instruction->op].family == FAMILY_ATOMIC)));
     }
 }
 
@@ -173,8 +182,8 @@ static void add_ingredients(Arena *arena, const Module *module, const EssenceOpt
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         const Instruction *const each = &module->instructions[i];
         const bool is_blamed = each->op == options->first_wrong && op_is_pure(each->op);
-        const bool only_counts =
-            counts[i] && (each->op != options->first_wrong || options->promotes_variables);
+        const bool only_counts = counts[i] && each->op != OP_Switch &&
+                                 (each->op != options->first_wrong || options->promotes_variables);
         if (!is_blamed && (is_commonplace(module, each) || plumbing[each->result] || only_counts ||
                            is_scaffolding(module, each, outline, options)))
             continue;

@@ -51,6 +51,7 @@ extern const Pass pass_drop_steps, pass_precompute_steps;                     //
 extern const Pass pass_expand_passes, pass_drop_passes;                       // recipe.c
 extern const Pass pass_one_lane, pass_fewer_lanes;                            // lanes.c
 extern const Pass pass_slice, pass_drop_outputs, pass_cut, pass_cut_counters; // cut.c
+extern const Pass pass_cut_to_wrong_value;                                    // cut.c
 extern const Pass pass_path_taken, pass_loops_once, pass_force_branches;      // control.c
 extern const Pass pass_flatten, pass_sharpen;                                 // flatten.c
 extern const Pass pass_inline;                                                // inline.c

@@ -283,6 +283,7 @@ static void reduce_spirv(Search *search) {
     search->tidiness = 0;
     reduce_code(search);
     run_and_follow_up(search, &pass_sharpen);
+    run_and_follow_up(search, &pass_cut_to_wrong_value);
     run_and_follow_up(search, &pass_flatten);
     make_operations_plain(search);
     run_and_follow_up(search, &pass_plain_scalars_afresh);

@@ -123,31 +123,6 @@ static void add_lane(Arena *arena, const History *history, const ProbedRun *run,
     added->operands = describe_operands(arena, history->module, &trace, event);
 }
 
-// The branch that kept the target from an event: the last with a choice since the lane's last
-// probed value, or else the last of all.
-static uint32_t branch_before(const History *history, const ProbedRun *run, uint32_t event) {
-    const Module *const module = history->module;
-    const Block *entered = nullptr;
-    uint32_t last = NONE;
-    bool on_track = false;
-    for (uint32_t e = event; e-- > 0;) {
-        const uint32_t index = history->trace.events.items[e].instruction;
-        on_track |= run->by_instruction[index] != nullptr;
-        if (module->instructions[index].op != OP_Label)
-            continue;
-        const Block *const block = module_block(module, module->instructions[index].result);
-        if (entered && entered->function != block->function)
-            continue;
-        if (entered && instruction_target_count(module, &module->instructions[block->last]) > 1)
-            return block->last;
-        last = entered && last == NONE ? block->last : last;
-        if (on_track)
-            break;
-        entered = block;
-    }
-    return last;
-}
-
 // The call that gave a parameter its value: the next to its function after the caller's last event.
 static uint32_t call_before(const History *history, uint32_t event) {
     const Module *const module = history->module;
@@ -168,15 +143,16 @@ static uint32_t call_before(const History *history, uint32_t event) {
 
 Location blame_event(Arena *arena, const History *history, const ProbedRun *run, uint32_t event) {
     const TraceEvent *const wrong = &history->trace.events.items[event];
-    const bool unreached = probed_run_is_unwritten(run, wrong->instruction, history->lane,
-                                                   history_row(history, run, wrong));
-    uint32_t culprit = unreached ? branch_before(history, run, event) : NONE;
-    if (culprit == NONE &&
-        history->module->instructions[wrong->instruction].op == OP_FunctionParameter)
-        culprit = call_before(history, event);
-    Location location = describe_instruction(arena, history->module,
-                                             culprit == NONE ? wrong->instruction : culprit);
-    const uint32_t lanes = unreached ? 0 : case_lane_count(&run->probed);
+    if (probed_run_is_unwritten(run, wrong->instruction, history->lane,
+                                history_row(history, run, wrong)))
+        return (Location){};
+    const uint32_t call =
+        history->module->instructions[wrong->instruction].op == OP_FunctionParameter
+            ? call_before(history, event)
+            : NONE;
+    Location location =
+        describe_instruction(arena, history->module, call == NONE ? wrong->instruction : call);
+    const uint32_t lanes = case_lane_count(&run->probed);
     for (uint32_t i = 0; i < lanes && location.lanes.count < MAX_LANES_SHOWN; i++)
         add_lane(arena, history, run, wrong, (history->lane + i) % lanes, &location.lanes);
     return location;

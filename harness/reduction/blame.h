@@ -21,5 +21,5 @@ static inline const Allowed *event_leaves(const Trace *trace, const TraceEvent *
 History history_of(Arena *arena, const Case *test_case, const Target *target, uint32_t lane);
 // The row of a run that holds an event; NONE if it has no probe, or a later one overwrote it.
 uint32_t history_row(const History *history, const ProbedRun *run, const TraceEvent *event);
-// For the history of one lane.
+// For the history of one lane. Empty if the target never got there, which is a branch's fault.
 Location blame_event(Arena *arena, const History *history, const ProbedRun *run, uint32_t event);

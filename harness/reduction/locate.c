@@ -4,7 +4,7 @@
 #include "harness/reduction/locate.h"
 
 #include "harness/check/describe.h"
-#include "harness/reduction/blame.h"
+#include "harness/reduction/path.h"
 #include "reducers/flow.h"
 
 enum {
@@ -22,9 +22,11 @@ typedef struct {
     Counting counting;
     uint32_t max_occurrences;
     LIST(uint32_t) sites; // the first event of each instruction that can be probed
+    bool *is_site;        // by instruction
     bool *hides;          // by instruction: the bug vanished in a sparse run that probed it
     bool *garbled;        // by id of a type: the target breaks the probes of such a value
     bool any_garbled;
+    bool may_repeat;               // the shader has a loop or a call
     bool still_fails, once_agreed; // of the probed runs
     uint32_t first_wrong;          // an event, or NONE
     Location location;
@@ -68,7 +70,7 @@ static uint32_t earliest_wrong(Search *search, const ProbedRun *run) {
 static uint32_t rows_for(const Search *search, uint32_t site) {
     const TraceEvent *const event = &search->history.trace.events.items[search->sites.items[site]];
     const uint32_t runs = search->history.runs[event->instruction];
-    return MIN(runs + (runs > 1), search->max_occurrences);
+    return MIN(runs + search->may_repeat, search->max_occurrences);
 }
 
 // Probes every `stride`th site from `start` to `end`. Returns whether the bug still showed.
@@ -134,7 +136,7 @@ static bool has_unseen_past(const Search *search) {
     const uint32_t rows = search->counting == COUNT_NOTHING ? 1 : search->max_occurrences;
     for (uint32_t e = 0; e < MIN(history->trace.events.count, search->first_wrong); e++) {
         const TraceEvent *const event = &history->trace.events.items[e];
-        if (event->value_count && event->occurrence + 1 >= rows &&
+        if (search->is_site[event->instruction] && event->occurrence + 1 >= rows &&
             event->occurrence + 1 < history->runs[event->instruction])
             return true;
     }
@@ -142,29 +144,32 @@ static bool has_unseen_past(const Search *search) {
 }
 
 static void choose_counting(Search *search) {
-    bool repeats = false;
-    for (uint32_t i = 0; i < search->sites.count; i++)
-        repeats |= rows_for(search, i) > 1;
-    while (repeats && search->counting != COUNT_NOTHING &&
+    const OpSet *const ops = &search->history.test_case->shaders.items[0].entry_point->ops;
+    search->may_repeat = op_set_has(ops, OP_LoopMerge) || op_set_has(ops, OP_FunctionCall);
+    while (search->may_repeat && search->counting != COUNT_NOTHING &&
            !probes_can_count(search->history.test_case, search->target, search->counting))
         search->counting++;
 }
 
-static Search search_lane(Arena *arena, const Case *test_case, Target *target, uint32_t lane) {
+// `only`, unless null, says by instruction which may be probed.
+static Search search_lane(Arena *arena, const Case *test_case, Target *target, uint32_t lane,
+                          const bool *only) {
     const Shader *const shader = &test_case->shaders.items[0];
     Search search = {.arena = arena,
                      .target = target,
                      .history = history_of(arena, test_case, target, lane),
                      .max_occurrences = FEW_OCCURRENCES,
+                     .is_site = NEW_ARRAY(arena, bool, shader->module->instruction_count),
                      .hides = NEW_ARRAY(arena, bool, shader->module->instruction_count),
                      .garbled = NEW_ARRAY(arena, bool, shader->module->bound),
                      .first_wrong = NONE};
-    bool *const seen = NEW_ARRAY(arena, bool, shader->module->instruction_count);
     for (uint32_t e = 0; e < search.history.trace.events.count; e++) {
         const uint32_t instruction = search.history.trace.events.items[e].instruction;
-        if (!seen[instruction] && probe_is_possible(shader, instruction))
-            LIST_PUSH(arena, &search.sites, e);
-        seen[instruction] = true;
+        if (search.is_site[instruction] || (only && !only[instruction]) ||
+            !probe_is_possible(shader, instruction))
+            continue;
+        LIST_PUSH(arena, &search.sites, e);
+        search.is_site[instruction] = true;
     }
     choose_counting(&search);
     probe_in_order(&search);
@@ -175,8 +180,12 @@ static Search search_lane(Arena *arena, const Case *test_case, Target *target, u
     return search;
 }
 
-// Its operands may be right in this lane, and yet another lane may have given it a wrong value.
-static bool hears_other_lanes(const Module *module, const Instruction *instruction) {
+// Another lane may have given this one a wrong value, or have written where it should not.
+static bool may_start_in_other_lane(const Search *search) {
+    if (search->first_wrong == NONE)
+        return search->still_fails;
+    const Module *const module = search->history.module;
+    const Instruction *const instruction = instruction_at(search, search->first_wrong);
     if (instruction->op != OP_Load)
         return operations[instruction->op].family >= FAMILY_DERIVATIVE;
     const SpvStorageClass storage = module->ids[instruction->operands[0]].type->storage;
@@ -207,8 +216,32 @@ static bool is_used_by_probes(Op op) {
            op == OP_CompositeExtract;
 }
 
+// A value that is only carried, or was never reached, may be wrong because a branch before it was.
+// Returns that branch, or NONE.
+static uint32_t find_wrong_branch(const Search *search) {
+    const History *const history = &search->history;
+    Case marked;
+    const bool *marks = nullptr;
+    const bool conditions_were_seen = (search->still_fails || search->sites.count == 0) &&
+                                      !search->any_garbled && !has_unseen_past(search);
+    if (!conditions_were_seen || op_is_pure(search->location.op) ||
+        history->module->blocks.count == 1 ||
+        !path_mark(search->arena, history->test_case, &marked, &marks))
+        return NONE;
+    const Search path = search_lane(search->arena, &marked, search->target, history->lane, marks);
+    // The marks need a variable to work, as counting in one does.
+    if (path.first_wrong == NONE || path.counting != COUNT_IN_VARIABLE || has_unseen_past(&path))
+        return NONE;
+    const uint32_t length = path_length(&path.history, path.first_wrong);
+    return length <= path_length(history, search->first_wrong) ? path_branch(history, length)
+                                                               : NONE;
+}
+
 static Location conclude(const Search *search, uint32_t wrong_store) {
     const Module *const module = search->history.module;
+    const uint32_t branch = find_wrong_branch(search);
+    if (branch != NONE)
+        return describe_instruction(search->arena, module, branch);
     if (!search->still_fails && search->sites.count > 0)
         return (Location){.vanishes_when_probed = search->once_agreed};
     if (has_unseen_past(search) || (search->any_garbled && !is_used_by_probes(search->location.op)))
@@ -231,13 +264,15 @@ Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
     while (wrong->lane == NONE && wrong + 1 < verdict->mismatches.items + verdict->mismatches.count)
         wrong++;
     const uint32_t lane = wrong->lane == NONE ? 0 : wrong->lane;
-    Search search = search_lane(arena, test_case, target, lane);
-    if (search.first_wrong != NONE && case_lane_count(test_case) > 1 &&
-        hears_other_lanes(search.history.module, instruction_at(&search, search.first_wrong))) {
-        const Search all = search_lane(arena, test_case, target, NONE);
+    Search search = search_lane(arena, test_case, target, lane, nullptr);
+    if (case_lane_count(test_case) > 1 && may_start_in_other_lane(&search)) {
+        const Search all = search_lane(arena, test_case, target, NONE, nullptr);
+        const uint32_t branch = find_wrong_branch(&all);
+        if (branch != NONE)
+            return describe_instruction(arena, all.history.module, branch);
         if (all.first_wrong != NONE && all.history.trace.events.items[all.first_wrong].lane != lane)
             search = search_lane(arena, test_case, target,
-                                 all.history.trace.events.items[all.first_wrong].lane);
+                                 all.history.trace.events.items[all.first_wrong].lane, nullptr);
     }
     // After a translator, a store's index is not one of this module's.
     return conclude(&search, verdict->culprit_index == 0 ? wrong->store : NONE);

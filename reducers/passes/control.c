@@ -64,7 +64,7 @@ static void find_one_way_branches(Survey *survey) {
     }
 }
 
-// Where a block would go if it did not return, break or continue; or 0.
+// Where a block would go if it did not return, break, continue or fall through; or 0.
 static Id natural_successor(const Module *module, const FlowBlock *flow, uint32_t block) {
     const Instruction *const terminator = flow_terminator(module, block);
     if (flow[block].header == NONE || module->blocks.items[block].merge ||
@@ -72,9 +72,11 @@ static Id natural_successor(const Module *module, const FlowBlock *flow, uint32_
         return 0;
     const Block *const header = &module->blocks.items[flow[block].header];
     const Id next = header->continue_target ? header->continue_target : header->merge;
-    const bool jumps = terminator->op != OP_Branch ||
-                       (terminator->operands[0] != next &&
-                        flow[flow_index(module, terminator->operands[0])].owner != NONE);
+    if (terminator->op != OP_Branch)
+        return next;
+    const FlowBlock *const target = &flow[flow_index(module, terminator->operands[0])];
+    const bool jumps =
+        terminator->operands[0] != next && (target->owner != NONE || target->dominator != block);
     return jumps ? next : 0;
 }
 

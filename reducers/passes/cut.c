@@ -101,35 +101,50 @@ static void cut_stale_loads(const Cutter *cutter) {
         }
 }
 
-// Whether a use that stays will still lead to an output.
-static bool use_survives(const Cutter *cutter, uint32_t index, uint32_t operand) {
+enum { USED = 1, SURVIVES = 2 };
+
+// Whether a use that stays will still lead to an output. `uses` is known for what comes later.
+static bool use_survives(const Cutter *cutter, const uint8_t *uses, uint32_t index,
+                         uint32_t operand) {
     const Instruction *const user = &cutter->module->instructions[index];
+    if (user->op == OP_AccessChain || user->op == OP_InBoundsAccessChain)
+        return uses[user->result] & SURVIVES;
     if (user->op != OP_Store || operand != 1)
         return !cutter->cut[index];
     return !cutter->cut[index] &&
            !cutter->loses_load[pointer_root(cutter->module, user->operands[0])->result];
 }
 
-static void observe_orphans(const Cutter *cutter) {
-    Rewrite *const rewrite = cutter->rewrite;
+static const uint8_t *find_uses(const Cutter *cutter) {
     const Module *const module = cutter->module;
-    enum { USED = 1, SURVIVES = 2 };
-    uint8_t *const uses = NEW_ARRAY(rewrite->arena, uint8_t, module->bound);
-    for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
+    uint8_t *const uses = NEW_ARRAY(cutter->rewrite->arena, uint8_t, module->bound);
+    for (uint32_t i = module->instruction_count; i-- > module->first_function;) {
         const Instruction *const user = &module->instructions[i];
-        if (cutter->cut[i] && draft_is_output(&rewrite->draft, user->result))
+        if (cutter->cut[i] && draft_is_output(&cutter->rewrite->draft, user->result))
             continue;
         for (uint32_t k = 0; k < user->operand_count; k++)
             if (instruction_operand_is_id(module, user, k))
-                uses[user->operands[k]] |= use_survives(cutter, i, k) ? USED | SURVIVES : USED;
+                uses[user->operands[k]] |=
+                    use_survives(cutter, uses, i, k) ? USED | SURVIVES : USED;
     }
+    return uses;
+}
+
+static void observe_orphans(const Cutter *cutter) {
+    Rewrite *const rewrite = cutter->rewrite;
+    const Module *const module = cutter->module;
+    const uint8_t *const uses = find_uses(cutter);
     for (uint32_t b = 0; b < module->blocks.count; b++) {
         const Block *const block = &module->blocks.items[b];
+        const Function *const function = &module->functions.items[block->function];
         const uint32_t end = block->merge ? flow_merge_instruction(module, b) : block->last;
-        for (uint32_t i = block->first + 1; i < end; i++) {
-            const Id id = module->instructions[i].result;
-            if (id && uses[id] == USED && !cutter->cut[i] && !draft_port(&rewrite->draft, id))
-                rewrite_observe(rewrite, id, end);
+        // Parameters count as the first block's.
+        for (uint32_t i = b == function->first_block ? function->first + 1 : block->first; i < end;
+             i++) {
+            const Instruction *const value = &module->instructions[i];
+            if (value->type && uses[value->result] == USED && !cutter->cut[i] &&
+                !draft_port(&rewrite->draft, value->result))
+                rewrite_observe(rewrite, value->result, end);
         }
     }
 }
@@ -174,6 +189,11 @@ static void find_cuts(Survey *survey) {
     find_cuts_among(survey, false);
 }
 
+static void find_cuts_of_weakened(Survey *survey) {
+    if (survey->draft->is_weakened)
+        find_cuts(survey);
+}
+
 static void find_counter_cuts(Survey *survey) {
     find_cuts_among(survey, true);
 }
@@ -203,5 +223,8 @@ static void keep_wrong_output(Rewrite *rewrite, const Site *, uint32_t) {
 const Pass pass_slice = {"slice from the wrong output", 0, find_slice, keep_wrong_output};
 const Pass pass_drop_outputs = {"drop outputs", 0, find_outputs, remove_sites};
 const Pass pass_cut = {"cut instructions", PASS_TRACE_ALL, find_cuts, cut_sites};
+const Pass pass_cut_to_wrong_value = {"cut back to a wrong value",
+                                      PASS_TRACE_ALL | PASS_SINGLY | PASS_WRONG_VALUE,
+                                      find_cuts_of_weakened, cut_sites};
 const Pass pass_cut_counters = {"cut loop counters", PASS_TRACE_ALL | PASS_SINGLY,
                                 find_counter_cuts, cut_sites};

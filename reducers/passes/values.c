@@ -80,7 +80,7 @@ static void find_folds(Survey *survey) {
         if ((op_is_pure(instruction->op) || loaded_variable(module, instruction) ||
              instruction->op == OP_Phi) &&
             !draft_port(survey->draft, instruction->result) &&
-            instruction->result != survey->draft->wrong_value &&
+            (instruction->result != survey->draft->wrong_value || module->blocks.count > 1) &&
             type_fits_port(module->ids[instruction->result].type))
             survey_add(survey, i, 0);
     }

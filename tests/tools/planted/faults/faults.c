@@ -86,10 +86,11 @@ Translator *faults_translator(Arena *arena, const PlantedFaults *faults) {
 
 Target *faults_target(Arena *arena, const PlantedFaults *faults) {
     Error error;
-    const TargetSpec spec = {.backend = "ref", .label = "planted", .timeout = 10};
+    const TargetSpec spec = {.backend = "ref", .timeout = 10};
     Target *const target = target_open(arena, &spec, ISOLATE_NOTHING, &error);
     assert(target);
     LIST_PUSH(arena, &target->translators, faults_translator(arena, faults));
+    target->name = "planted | ref";
     return target;
 }
 
