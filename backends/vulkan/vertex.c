@@ -1,6 +1,7 @@
 // A draw of vertices alone. Inputs are real attributes. A position may lie anywhere, so nothing is
 // rasterised: the shader stores its outputs to a buffer as it returns.
 #include "backends/vulkan/draw.h"
+#include "core/editor.h"
 
 // One attribute for each location, wide enough for its last component. A 64-bit vector of three or
 // four components is one attribute over two locations.
@@ -70,6 +71,49 @@ static VkPrimitiveTopology choose_topology(uint32_t lanes) {
     return lanes % 2 ? VK_PRIMITIVE_TOPOLOGY_LINE_STRIP : VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
 }
 
+// Emits a pointer to the shader's PointSize, or else to `added`, which it declares once.
+static Id point_size_pointer(Editor *editor, const Shader *shader, Id *added) {
+    const Id f32 = editor_type(editor, SCALAR_F32, 1);
+    const Id pointer = editor_pointer_type(editor, SpvStorageClassOutput, f32);
+    const Words interface = entry_point_interface(shader->entry_point);
+    for (uint32_t i = 0; i < interface.count; i++) {
+        const Variable *variable = module_variable(shader->module, interface.data[i]);
+        if (variable->builtin == SpvBuiltInPointSize)
+            return variable->id;
+        for (uint32_t j = 0; variable->type->kind == TYPE_STRUCT && j < variable->type->count; j++)
+            if (variable->type->members[j].builtin == SpvBuiltInPointSize)
+                return editor_emit(editor, OP_AccessChain, pointer,
+                                   WORDS(variable->id, editor_constant(editor, SCALAR_U32, j)));
+    }
+    if (!*added) {
+        *added = editor_declare(editor, SpvOpVariable, pointer, WORDS(SpvStorageClassOutput));
+        editor_decorate(editor, *added, SpvDecorationBuiltIn, WORDS(SpvBuiltInPointSize));
+        editor_add_interface(editor, shader->entry_point, *added, SpvStorageClassOutput);
+    }
+    return *added;
+}
+
+// A lone vertex can only be a point, which must have a size even if it is never rasterised.
+static Words with_point_size(Job *job, Words words) {
+    Shader shader = *job->shader;
+    shader.words = words;
+    shader.module = nullptr;
+    Error error;
+    JOB_REQUIRE(job, shader_parse(job->arena, &shader, &error), "%s", error.message);
+    Editor *editor = editor_open(job->arena, shader.module);
+    const Id one = editor_constant(editor, SCALAR_F32, scalar_from_double(SCALAR_F32, 1));
+    // After the capture, which has seen any size that the shader wrote itself.
+    const Function *function = shader.entry_point->function;
+    Id added = 0;
+    for (uint32_t i = function->first; i < function->last; i++) {
+        if (shader.module->instructions[i].op != OP_Return)
+            continue;
+        editor_seek(editor, i);
+        editor_emit(editor, OP_Store, 0, WORDS(point_size_pointer(editor, &shader, &added), one));
+    }
+    return editor_write(editor);
+}
+
 void run_vertices(Job *job) {
     const Shader *shader = job->shader;
     JOB_REQUIRE(job, job->device->profile.features & FEATURE_VERTEX_STORES,
@@ -92,6 +136,8 @@ void run_vertices(Job *job) {
                                   VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
         words = stage_capture(job->arena, shader, job->step, outputs, capture->binding);
     }
+    if (draw.topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST)
+        words = with_point_size(job, words);
     draw.stages[0] = pipeline_stage(job, words, shader, VK_SHADER_STAGE_VERTEX_BIT);
     draw_compile(job, &draw);
     if (job->options->compile_only)

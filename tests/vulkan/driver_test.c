@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { DRAWS = 3 };
+#define VALIDATION_LAYERS "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"
 
 static Target *open_driver(const char *backend, const char *setting, bool compile_only) {
     TargetSpec spec = {.backend = backend, .compile_only = compile_only, .timeout = 60};
@@ -60,9 +61,27 @@ static void run_every_shader(Target *target, const char *beyond, uint32_t draws)
 }
 
 Test(driver, lavapipe_agrees_and_the_validation_layers_are_silent) {
-    run_every_shader(
-        open_driver("vulkan:llvmpipe", "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", false),
-        "narrow.frag narrow.vert", DRAWS);
+    run_every_shader(open_driver("vulkan:llvmpipe", VALIDATION_LAYERS, false),
+                     "narrow.frag narrow.vert", DRAWS);
+}
+
+Test(driver, a_lone_vertex_is_a_valid_point) {
+    const char *const bodies[] = {
+        "x = 1;", "x = 1; gl_Position = vec4(1);",
+        "x = 1; gl_PointSize = 3; if (gl_VertexIndex > 0) return; x = 2;"};
+    const char *inputs = test_file("inputs.json", "{\"@extent\": [1, 1, 1]}");
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        const char *source = arena_printf(
+            test_arena(), "#version 450\nlayout(location = 0) out float x;\nvoid main() { %s }\n",
+            bodies[i]);
+        const Finished finished =
+            SHDIFF(test_file("a.vert", source), "--inputs", inputs, "--foreground", "-b",
+                   "vulkan:llvmpipe", "--env", VALIDATION_LAYERS);
+        if (finished.status == 2 && strstr(finished.err, "Vulkan"))
+            cr_skip_test("%s", finished.err);
+        cr_expect(finished.status == 0 && !strstr(finished.out, "Validation Error"), "%s%s",
+                  finished.out, finished.err);
+    }
 }
 
 Test(driver, swiftshader_agrees) {
