@@ -254,6 +254,7 @@ static bool may_filter(const Drawing *drawing, const Variable *sampler) {
 }
 
 // Filtering has only a few bits of precision, so most draws take single texels, which are exact.
+// A level that is worked out is as rough, so half of the draws keep to one level.
 uint32_t draw_sampler(Drawing *drawing, const Request *request) {
     Resource resource = {RESOURCE_SAMPLER, request->name, .sampler = default_sampler};
     Sampler *sampler = &resource.sampler;
@@ -274,8 +275,10 @@ uint32_t draw_sampler(Drawing *drawing, const Request *request) {
                 random_below(random, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE + 1);
         sampler->compare =
             random_chance(random, 1, 2) ? VK_COMPARE_OP_LESS_OR_EQUAL : VK_COMPARE_OP_GREATER;
+        if (dice.style == STYLE_SHORT)
+            sampler->min_lod = sampler->max_lod = (float)random_below(random, 3);
     } else {
-        sampler->max_lod = 0; // a level that is worked out may fall on either side of a boundary
+        sampler->max_lod = 0;
     }
     return case_add_resource(drawing->arena, drawing->test_case, resource);
 }

@@ -103,6 +103,25 @@ bool blame_module(Error *error) {
                         spirv_tools_version());
 }
 
+// No newer validator would make a ray tracing shader run, so its stage is the better reason.
+static bool blame_binary(Arena *arena, Words words, Error *error) {
+    blame_module(error);
+    const Module *module = error->kind == ERROR_UNSUPPORTED && !strstr(error->message, "OpenCL")
+                               ? module_parse(arena, words, nullptr, &(Error){})
+                               : nullptr;
+    if (module && module->entry_points.count == 1 &&
+        module->entry_points.items[0].stage == STAGE_OTHER)
+        return entry_point_supported(arena, module, &module->entry_points.items[0], error);
+    if (module && module->extensions.count) {
+        Text names = {};
+        for (uint32_t i = 0; i < module->extensions.count; i++)
+            text_append(arena, &names, "%s%s", i ? ", " : "", module->extensions.items[i]);
+        error_set(error, ERROR_UNSUPPORTED, "%s (its extensions: %s)",
+                  arena_strdup(arena, error->message), text_string(&names));
+    }
+    return false;
+}
+
 bool accept_module(Arena *arena, Words *words, Error *error) {
     if (!spirv_is_whole(*words, error))
         return false;
@@ -110,7 +129,7 @@ bool accept_module(Arena *arena, Words *words, Error *error) {
         return true;
     const Words stripped = without_debug_information(arena, *words);
     if (stripped.count == words->count || !spirv_validate(stripped, error))
-        return blame_module(error);
+        return blame_binary(arena, *words, error);
     *error = (Error){};
     *words = stripped;
     return true;

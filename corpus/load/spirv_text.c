@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #define HEADER_LINE "; SPIR-V\n"
-#define TINT_FAILURE "SKIP: "
 
 typedef struct {
     char *start;
@@ -47,8 +46,13 @@ static bool starts_module(Token first) {
     return first.start[0] == '%' || is_opcode(first);
 }
 
+// What the golden files of Tint and Skia start with, if their compiler gave an error.
+static bool tells_of_failure(const char *text) {
+    return starts_with(text, "SKIP: ") || starts_with(text, "### Compilation failed");
+}
+
 bool is_spirv_text(const char *text) {
-    return text[0] == ';' || starts_module(first_token(text)) || starts_with(text, TINT_FAILURE) ||
+    return text[0] == ';' || starts_module(first_token(text)) || tells_of_failure(text) ||
            strstr(text, "\n" HEADER_LINE "; Version");
 }
 
@@ -209,10 +213,10 @@ static bool read_module(const Reader *reader, char *text, bool adds_names, Words
 bool read_spirv_text(const Reader *reader, char *text, Modules *modules) {
     // Tint puts its warnings, and a mark if the test is known to fail, before any module.
     char *header = strstr(text, "\n" HEADER_LINE);
-    if (!header && starts_with(text, TINT_FAILURE)) {
+    if (!header && tells_of_failure(text)) {
         const char *reason = strchrnul(text, '\n');
         reason += strspn(reason, "\n ");
-        return fail(reader->error, ERROR_INVALID, "Tint wrote no module here: %.*s",
+        return fail(reader->error, ERROR_INVALID, "the compiler wrote no module here: %.*s",
                     (int)strcspn(reason, "\n"), reason);
     }
     if (header && !starts_module(first_token(text)))

@@ -62,3 +62,13 @@ uint32_t word_at(const Resource *resource, uint32_t offset) {
 double float_at(const Resource *resource, uint32_t offset) {
     return scalar_to_double(SCALAR_F32, word_at(resource, offset));
 }
+
+Prepared prepared_of(const Case *drawn) {
+    Prepared prepared;
+    Error error;
+    cr_assert(prepare_frozen(test_arena(), drawn,
+                             &(PrepareOptions){profile_full(), .lane_steps = 10000}, &prepared,
+                             &error),
+              "%s", error.message);
+    return prepared;
+}

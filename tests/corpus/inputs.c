@@ -1,7 +1,6 @@
 // Inputs: given ones land where they should, and drawn ones are safe, varied and can be written
 // out.
 #include "core/record.h"
-#include "harness/check/prepare.h"
 #include "tests/corpus/helpers.h"
 
 #include <math.h>
@@ -117,16 +116,6 @@ Test(inputs, edge_values_appear) {
     for (uint32_t i = 0; i < 1024; i++)
         classes |= 1U << fpclassify((float)float_at(resource_named(&drawn, "0:0"), 4 * i));
     cr_expect_eq(__builtin_popcount(classes), 5);
-}
-
-static Prepared prepared_of(const Case *drawn) {
-    Prepared prepared;
-    Error error;
-    cr_assert(prepare_frozen(test_arena(), drawn,
-                             &(PrepareOptions){profile_full(), .lane_steps = 10000}, &prepared,
-                             &error),
-              "%s", error.message);
-    return prepared;
 }
 
 Test(inputs, even_the_wildest_draws_keep_in_bounds_and_end) {

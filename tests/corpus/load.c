@@ -178,6 +178,8 @@ Test(load, other_refusals_name_their_cause) {
     ((uint32_t *)vast.data)[HEADER_BOUND] = UINT32_MAX;
     must_refuse("a", vast, ERROR_INVALID, "id bound");
     must_refuse("a", bytes_of("SKIP: FAILED\n\nno such thing\n"), ERROR_INVALID, "no such thing");
+    must_refuse("a.asm.frag", bytes_of("### Compilation failed:\n\nerror: no main\n"),
+                ERROR_INVALID, "no main");
     must_refuse("a", bytes_of(HEAD "OpNonsense\n"), ERROR_INVALID, "line 2");
     must_refuse("a", bytes_of("OpCapability Teleportation\n"), ERROR_UNSUPPORTED,
                 "newer SPIRV-Tools");

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 static const char usage[] =
-    "usage: suites SUITES [--apps FOLDER] [-b BACKEND] [--via TRANSLATOR]... [-j JOBS]\n"
-    "              [--only SET] [--every N] [--answers] [--list]\n"
+    "usage: suites SUITES [--apps FOLDER] [-b BACKEND] [--via TRANSLATOR]... [--passes LIST]\n"
+    "              [-j JOBS] [--only SET] [--every N] [--answers] [--list]\n"
     "  SUITES     a folder with tint/, sksl/ and amber/ in it\n"
     "  --apps     a folder of applications' .spv files\n"
     "  --every    take only each Nth file\n"
@@ -78,7 +78,7 @@ static bool start(void *context, Arena *arena, Error *error) {
 
 // Files that hold no vertex, fragment or compute shader are no part of any set.
 static bool is_out_of_scope(const Verdict *verdict) {
-    return verdict->message && (strstr(verdict->message, "Tint wrote no module") ||
+    return verdict->message && (strstr(verdict->message, "wrote no module") ||
                                 strstr(verdict->message, "shaders are not supported"));
 }
 
@@ -245,19 +245,18 @@ static void print_table(Suites *suites) {
 // --- Starting
 
 static bool read_arguments(Suites *suites, int count_of_words, char **words) {
-    static const struct option options[] = {{"apps", 1, nullptr, 'a'},
-                                            {"via", 1, nullptr, 'v'},
-                                            {"only", 1, nullptr, 'o'},
-                                            {"every", 1, nullptr, 'e'},
-                                            {"answers", 0, nullptr, 'n'},
-                                            {"list", 0, nullptr, 'l'},
-                                            {}};
+    static const struct option options[] = {
+        {"apps", 1, nullptr, 'a'},   {"via", 1, nullptr, 'v'},
+        {"passes", 1, nullptr, 'p'}, {"only", 1, nullptr, 'o'},
+        {"every", 1, nullptr, 'e'},  {"answers", 0, nullptr, 'n'},
+        {"list", 0, nullptr, 'l'},   {}};
     for (int option;
          (option = getopt_long(count_of_words, words, "b:j:", options, nullptr)) != -1;) {
         switch (option) {
         case 'a': suites->sets[SET_APPS].folder = optarg; break;
         case 'b': suites->spec.backend = optarg; break;
         case 'v': LIST_PUSH(suites->arena, &suites->spec.via, optarg); break;
+        case 'p': suites->spec.passes = optarg; break;
         case 'o': suites->only = optarg; break;
         case 'e': suites->every = (uint32_t)strtoul(optarg, nullptr, 10); break;
         case 'j': suites->jobs = (uint32_t)strtoul(optarg, nullptr, 10); break;
