@@ -138,7 +138,8 @@ static uint32_t builtin_limit(const Drawing *drawing, SpvBuiltIn builtin, uint32
 }
 
 bool drawing_is_lone(const Drawing *drawing) {
-    return drawing->options->tameness == TAME_FULLY && entry_point_stores(drawing->entry);
+    return drawing->options->tameness == TAME_FULLY &&
+           (entry_point_stores(drawing->entry) || op_set_has(&drawing->entry->ops, OP_ImageFetch));
 }
 
 static void set_extent(Drawing *drawing) {
@@ -150,7 +151,7 @@ static void set_extent(Drawing *drawing) {
     if (stage == STAGE_VERTEX)
         extent[0] = builtin_limit(drawing, SpvBuiltInVertexIndex, DEFAULT_VERTICES);
     if (stage == STAGE_FRAGMENT)
-        extent[0] = extent[1] = drawing_is_lone(drawing) ? 2 : DEFAULT_SIDE;
+        extent[0] = extent[1] = DEFAULT_SIDE;
     if (stage == STAGE_VERTEX && drawing_is_lone(drawing))
         extent[0] = 1;
     const uint32_t axes = stage == STAGE_COMPUTE ? 3 : stage == STAGE_FRAGMENT ? 2 : 1;

@@ -35,7 +35,7 @@ Dice drawing_dice(const Drawing *drawing, const char *name);
 uint8_t *drawing_memory(Drawing *drawing, const char *name, uint64_t size);
 uint32_t drawing_find_resource(const Drawing *drawing, const char *name); // or NONE
 uint64_t drawing_given_bits(Drawing *drawing, const Given *given, uint32_t index, Scalar scalar);
-// The tamest draw runs one vertex or pixel of such a shader, since many may race.
+// The tamest draw runs one vertex or pixel, if many may race or fetch texels beyond an edge.
 bool drawing_is_lone(const Drawing *drawing);
 
 // What one binding's resource is called, and what the user gave for it.

@@ -173,6 +173,9 @@ static void draw_coverage(Drawing *drawing, uint8_t *records, uint32_t stride) {
     const bool draws = !given && !is_whole && notices_helpers(drawing->entry);
     Dice dice = drawing_dice(drawing, KEY_COVERED);
     drawing->drew |= draws;
+    // Away from the edges, so that it has neighbours.
+    const bool has_middle = drawing->step.extent[0] > 2 && drawing->step.extent[1] > 2;
+    const uint32_t lone = has_middle ? step_pixel_lane(&drawing->step, 2, 2) : 0;
     for (uint32_t first = 0; first < drawing->lanes; first += 4) {
         uint32_t mask = given ? given_coverage(drawing, given, first) : rectangles[0];
         if (draws && dice.attempt && first && random_chance(&dice.random, 1, 4))
@@ -184,7 +187,7 @@ static void draw_coverage(Drawing *drawing, uint8_t *records, uint32_t stride) {
                                 (size[0] && y + 1 == MAX(size[1], 1) ? 0x3U : 0xfU);
         mask = mask & inside || given ? mask & inside : inside;
         if (draws && drawing_is_lone(drawing))
-            mask = first == 0;
+            mask = first == lone;
         for (uint32_t i = 0; i < 4; i++)
             scalar_store(SCALAR_U32, records + (size_t)(first + i) * stride + RECORD_COVERED,
                          mask >> i & 1);

@@ -70,3 +70,11 @@ Test(strength, lanes_that_always_race_run_alone) {
 Test(strength, what_a_shader_without_outputs_stores_is_probed) {
     expect_agreement("a.comp", GLSL "int n = 3;\nvoid main() { n *= 2; }", "values checked");
 }
+
+Test(strength, a_pixel_that_fetches_its_neighbours_lies_inside) {
+    expect_agreement("a.frag",
+                     GLSL
+                     "layout(binding = 0) uniform sampler2D t;\nlayout(location = 0) out vec4 c;\n"
+                     "void main() { c = texelFetch(t, ivec2(gl_FragCoord) - 1, 0); }",
+                     "1 of 1 block");
+}
