@@ -11,6 +11,7 @@ daemons=()
 trap 'kill "${daemons[@]}"; wait; rm -rf "$work"' EXIT
 cd "$work"
 ip link set lo up
+ip address add 127.0.0.2/8 dev lo # with 127.0.0.1 alone, getaddrinfo takes IPv4 for absent
 
 export SLURM_CONF=$work/slurm.conf SHDIFF=$root/build/shdiff
 cat >slurm.conf <<END
@@ -44,6 +45,7 @@ daemons+=($!)
 wait_for() {
   for _ in {1..180}; do
     "$@" && return
+    [[ $(jobs -r | wc -l) == "${#daemons[@]}" ]] || break
     sleep 1
   done
   tail -n 20 ./*.log ./*/*.log
