@@ -42,9 +42,10 @@ void shdiff_add_compiler(const ShdiffCompiler *compiler);
 // The whole command line of shdiff. Returns its exit code.
 int shdiff_main(int argc, char **argv);
 
-// What LLVMFuzzerInitialize and LLVMFuzzerTestOneInput return.
+// What LLVMFuzzerInitialize, LLVMFuzzerTestOneInput and LLVMFuzzerCustomMutator return.
 int shdiff_fuzzer_initialize(int *argc, char ***argv);
 int shdiff_fuzzer_test(const uint8_t *data, size_t size);
+size_t shdiff_fuzzer_mutate(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 
 #ifdef __cplusplus
 }

@@ -29,3 +29,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return shdiff_fuzzer_test(data, size);
 }
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+    return shdiff_fuzzer_mutate(data, size, max_size, seed);
+}

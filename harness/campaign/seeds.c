@@ -2,6 +2,7 @@
 #include "harness/campaign/seeds.h"
 
 #include "core/spirv_tools.h"
+#include "harness/campaign/mutants.h"
 #include "harness/check/check.h"
 
 #include <inttypes.h>
@@ -45,17 +46,24 @@ const char *seed_name(Arena *arena, const Recipe *recipe, uint64_t seed) {
 }
 
 // From the bytes, or with none from the seed.
+static bool generate(Arena *arena, const Recipe *recipe, uint64_t seed, const Bytes *bytes,
+                     const Target *target, Prepared *prepared, Error *error) {
+    const GenerateOptions options = recipe_options(recipe, target);
+    const PrepareOptions prepare = prepare_options_for(target);
+    const Choices choices = bytes ? choices_from_bytes(arena, *bytes) : (Choices){};
+    Case generated;
+    return (bytes ? generate_from_choices(arena, &choices, &options, &generated, nullptr, error)
+                  : generate_from_seed(arena, seed, &options, &generated, error)) &&
+           prepare_generated(arena, &generated, &prepare, prepared, error);
+}
+
 static bool make_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Bytes *bytes,
                       const Target *target, SeedCase *out, Error *error) {
     if (!out->made_for || !take_same_cases(out->made_for, target)) {
-        const GenerateOptions generate = recipe_options(recipe, target);
-        const PrepareOptions prepare = prepare_options_for(target);
-        const Choices choices = bytes ? choices_from_bytes(arena, *bytes) : (Choices){};
-        Case generated;
         out->made_for = nullptr;
-        if (!(bytes ? generate_from_choices(arena, &choices, &generate, &generated, nullptr, error)
-                    : generate_from_seed(arena, seed, &generate, &generated, error)) ||
-            !prepare_generated(arena, &generated, &prepare, &out->prepared, error))
+        if (!(recipe->parents.count
+                  ? mutant_prepare(arena, &recipe->parents, seed, target, &out->prepared, error)
+                  : generate(arena, recipe, seed, bytes, target, &out->prepared, error)))
             return false;
         out->made_for = target;
     }

@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t stages, instructions; // as in GenerateOptions
     OpSet avoided;
+    Cases parents;     // if there are any, a seed gives a mutant of one of them
     Strings artifacts; // if there are any, seed N stands for the bytes of the Nth of these files
 } Recipe;
 
@@ -22,7 +23,8 @@ typedef struct {
 } SeedCase;
 
 // Gives `out` the seed's case for the target, with its passes. `out` is zero, or holds the same
-// seed's case for an earlier target. Failure is a fault of shdiff's.
+// seed's case for an earlier target. Failure is a fault of shdiff's, or else ERROR_UNSUPPORTED for
+// a mutant that is past its limits.
 bool seed_case(Arena *arena, const Recipe *recipe, uint64_t seed, const Target *target,
                SeedCase *out, Error *error);
 // Checks what that gave. A module is validated only if it fails, since that is slow; if it is

@@ -94,6 +94,15 @@ static void count_verdict(Batch *batch, uint64_t position, uint32_t target, cons
     }
 }
 
+// A mutant may be past shdiff's limits. A generated case that is, is shdiff's fault.
+static bool check_seed(Arena *arena, const Recipe *recipe, uint64_t seed, Target *target,
+                       SeedCase *made, Verdict *verdict, Error *error) {
+    if (seed_case(arena, recipe, seed, target, made, error))
+        return seed_check(arena, made, target, verdict, error);
+    *verdict = (Verdict){.kind = VERDICT_UNSUPPORTED, .message = error->message};
+    return recipe->parents.count && error->kind == ERROR_UNSUPPORTED;
+}
+
 static void check_position(Batch *batch, const Task *task, uint64_t position) {
     const uint64_t seed = assignment_seed(batch->assignment, position);
     const Recipe recipe = recipe_at(batch->assignment, task, position);
@@ -104,8 +113,8 @@ static void check_position(Batch *batch, const Task *task, uint64_t position) {
          i++) {
         Verdict verdict;
         Error error;
-        if (!seed_case(batch->scratch, &recipe, seed, batch->targets[i], &made, &error) ||
-            !seed_check(batch->scratch, &made, batch->targets[i], &verdict, &error)) {
+        if (!check_seed(batch->scratch, &recipe, seed, batch->targets[i], &made, &verdict,
+                        &error)) {
             result->lost++;
             result->why_lost = arena_printf(
                 batch->lasting, "%s: %s", seed_name(batch->scratch, &recipe, seed), error.message);
@@ -113,7 +122,7 @@ static void check_position(Batch *batch, const Task *task, uint64_t position) {
         }
         const Case *test_case = &made.prepared.test_case;
         count_verdict(batch, position, i, test_case, &verdict);
-        if (i == 0)
+        if (i == 0 && made.made_for)
             result->instructions += test_case->shaders.items[0].module->instruction_count;
         if (to_sample && verdict.tally.checked) {
             coverage_measure(batch->scratch, &made.prepared, batch->lasting, &result->uses);

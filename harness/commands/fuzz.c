@@ -1,5 +1,6 @@
 // shdiff fuzz: checks generated cases on the targets, and logs and reduces what fails.
 #include "harness/campaign/campaign.h"
+#include "harness/campaign/mutants.h"
 #include "harness/cli/command.h"
 #include "reports/finding_report.h"
 #include "reports/text.h"
@@ -13,7 +14,7 @@ enum { MAX_SHARDS = 1 << 20 };
 typedef struct {
     double time, reduce_time;
     uint64_t cases, findings, instructions;
-    const char *shard, *stage, *artifacts;
+    const char *shard, *stage, *corpus, *artifacts;
     bool no_reduce, no_steering, stop_at_lost_device;
 } Settings;
 
@@ -29,6 +30,8 @@ static const Option options[] = {
      "make modules of about this size (default: a mix)"},
     {"stage", 0, OPTION_TEXT, offsetof(Settings, stage), "STAGE",
      "only compute, vertex or fragment shaders"},
+    {"corpus", 0, OPTION_TEXT, offsetof(Settings, corpus), "DIR",
+     "mutate the shaders below this folder, in place of generating new ones"},
     {"artifacts", 0, OPTION_TEXT, offsetof(Settings, artifacts), "DIR",
      "check libFuzzer's inputs in this folder, in place of seeds"},
     {"no-reduce", 0, OPTION_FLAG, offsetof(Settings, no_reduce), nullptr,
@@ -55,6 +58,17 @@ static bool parse_shard(const char *text, CampaignOptions *campaign, Error *erro
     campaign->shard = (uint32_t)(index % count);
     campaign->shards = (uint32_t)count;
     return true;
+}
+
+static bool take_corpus(Arena *arena, const char *folder, CampaignOptions *campaign, Error *error) {
+    Recipe *recipe = &campaign->recipe;
+    if (!folder)
+        return true;
+    if (recipe->instructions || recipe->artifacts.count)
+        return fail(error, ERROR_INPUT,
+                    "--corpus goes with neither --instructions nor --artifacts");
+    campaign->steer = false;
+    return mutants_load_parents(arena, folder, recipe->stages, &recipe->parents, error);
 }
 
 static bool take_artifacts(Arena *arena, const char *folder, CampaignOptions *campaign,
@@ -234,6 +248,7 @@ static int run(const Invocation *invocation, Error *error) {
     if (!parse_shard(settings->shard, &campaign, error) ||
         !recipe_set_stages(&campaign.recipe, settings->stage, error) ||
         !take_artifacts(invocation->arena, settings->artifacts, &campaign, error) ||
+        !take_corpus(invocation->arena, settings->corpus, &campaign, error) ||
         !campaign_run(invocation->arena, &campaign, &result, error))
         return EXIT_CANNOT_RUN;
     print_troubles(invocation->arena, &result);
@@ -246,10 +261,11 @@ static int run(const Invocation *invocation, Error *error) {
 
 const Command command_fuzz = {
     .name = "fuzz",
-    .usage = "[--time 8h] [--cases N] [--seed N] [-j N] [--shard I/N]",
+    .usage = "[--time 8h] [--cases N] [--seed N] [-j N] [--shard I/N] [--corpus DIR]",
     .summary = "Check generated shaders, and log and reduce what fails",
     .examples = "shdiff fuzz --time 1m\n"
                 "shdiff fuzz --via 'spirv-opt {passes} {in} -o {out}' --cases 2000\n"
+                "shdiff fuzz --corpus shaders/ --via spirv-opt --time 10m\n"
                 "shdiff fuzz -b vulkan:llvmpipe -b vulkan:swiftshader --time 8h --db nightly.db\n",
     .shared = TAKES_TARGETS | TAKES_SEED | TAKES_DB | TAKES_JSON | TAKES_JOBS,
     .options = options,

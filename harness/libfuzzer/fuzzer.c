@@ -17,9 +17,13 @@
 
 enum {
     ALWAYS_SAVED = 32, // after so many failures that look alike, ever fewer are saved
+    FRESH_ONE_IN = 3,
     SIGNAL_STACK_BYTES = 1 << 18,
     LIBFUZZER_DISCARD = -1, // keeps an input out of the corpus
 };
+
+// Null in a program that has no libFuzzer.
+[[gnu::weak]] size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 static const struct {
     int number;
@@ -119,6 +123,21 @@ int shdiff_fuzzer_test(const uint8_t *data, size_t size) {
     }
     // Its mutations would mostly meet the same bug again.
     return failed ? LIBFUZZER_DISCARD : 0;
+}
+
+// Mutated bytes drift towards short, plain programs, so some inputs start afresh from a seed's.
+size_t shdiff_fuzzer_mutate(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+    Random random = {seed};
+    if (LLVMFuzzerMutate && !random_chance(&random, 1, FRESH_ONE_IN))
+        return LLVMFuzzerMutate(data, size, max_size);
+    arena_reset(fuzzer.scratch);
+    const GenerateOptions options = recipe_options(&(Recipe){}, fuzzer.targets[0]);
+    Case fresh;
+    if (!generate_from_seed(fuzzer.scratch, random_next(&random), &options, &fresh, &(Error){}))
+        return size;
+    const Bytes bytes = choices_to_bytes(fuzzer.scratch, &fresh.choices);
+    memcpy(data, bytes.data, MIN(bytes.size, max_size));
+    return MIN(bytes.size, max_size);
 }
 
 int shdiff_fuzzer_initialize(int *argc, char ***argv) {

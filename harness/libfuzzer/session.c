@@ -63,7 +63,7 @@ static char *next_argument(Arena *arena, int argc, char **argv, int *at) {
 }
 
 static void read_arguments(Session *session, int argc, char **argv) {
-    static const char *const defaults[] = {"-max_len=4096", "-len_control=0", "-timeout=60",
+    static const char *const defaults[] = {"-max_len=16384", "-len_control=0", "-timeout=60",
                                            "-detect_leaks=0", "-print_funcs=0"};
     Arena *arena = session->arena;
     LIST_PUSH(arena, &session->own, argv[0]);

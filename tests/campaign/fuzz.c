@@ -106,6 +106,23 @@ Test(fuzz, reduces_what_an_earlier_run_left_over) {
     cr_expect_str_eq(text_at(JSON(0, "show", "3"), "state"), "new");
 }
 
+Test(fuzz, mutates_a_corpus_into_shaders_that_show_a_bug_which_it_does_not) {
+    test_file("shaders/broken.spvasm", "OpNonsense");
+    test_file("shaders/sum.comp",
+              "#version 450\nlayout(local_size_x = 8) in;\n"
+              "layout(binding = 0) buffer B { uint a[8], b[8]; };\n"
+              "void main() { uint i = gl_LocalInvocationIndex; a[i] += b[i]; }");
+    const char *faulty = planted("ISub=IAdd");
+    expect_status(SHDIFF("shaders/sum.comp", "--via", faulty), 0);
+    const Finished run =
+        SHDIFF("fuzz", "--corpus=shaders", "--via", faulty, "--findings=1", "--cases=3000", "-j1");
+    expect_status(run, 1);
+    cr_expect(strstr(run.out, "ISub") && strstr(run.err, "broken.spvasm"), "%s%s", run.out,
+              run.err);
+    expect_status(SHDIFF("fuzz", "--corpus=shaders", "--stage=vertex", "--cases=1"), 2);
+    expect_status(SHDIFF("fuzz", "--corpus=absent", "--cases=1"), 2);
+}
+
 Test(fuzz, groups_by_message_when_it_does_not_reduce) {
     const char *crashes = "sh -c 'kill -SEGV $$' {in} {out}";
     JSON(1, "fuzz", "--via", crashes, "--cases", "10", "--no-reduce");

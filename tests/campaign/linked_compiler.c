@@ -1,5 +1,4 @@
-// shdiff.h, with a loop over random bytes in libFuzzer's place.
-#include "core/random.h"
+// shdiff.h, with a plain loop in libFuzzer's place.
 #include "harness/shdiff.h"
 #include "tests/campaign/fixtures.h"
 
@@ -24,13 +23,9 @@ static int fuzz(void) {
     int argc = COUNT_OF(words);
     shdiff_add_compiler(&compiler);
     shdiff_fuzzer_initialize(&argc, &argv);
-    Random random = {1};
-    for (int run = 0; run < 40; run++) {
-        uint64_t bytes[32];
-        for (size_t i = 0; i < COUNT_OF(bytes); i++)
-            bytes[i] = random_next(&random);
-        shdiff_fuzzer_test((const uint8_t *)bytes, sizeof bytes);
-    }
+    static uint8_t bytes[4096];
+    for (unsigned run = 0; run < 40; run++)
+        shdiff_fuzzer_test(bytes, shdiff_fuzzer_mutate(bytes, 0, sizeof bytes, run));
     return 0;
 }
 
