@@ -28,6 +28,9 @@ static void gen_packing(Builder *builder, Buffer *buffer) {
     if (buffer->is_uniform_block || buffer->role == BUFFER_PUSH_CONSTANTS)
         return;
     buffer->qualifiers = chance(builder, 30) && varied ? qualifiers & ~MEMORY_READ_ONLY : 0;
+    // In GLSL the one implies the other, so people seldom write both.
+    if (builder->options->glsl && buffer->qualifiers & MEMORY_VOLATILE && !chance(builder, 10))
+        buffer->qualifiers &= ~(uint32_t)MEMORY_COHERENT;
     // Outside compute a writable buffer needs a feature, even if nothing is written to it.
     if (buffer->role != BUFFER_RESULTS && buffer->role != BUFFER_COUNTERS &&
         (builder->program->stage != STAGE_COMPUTE || qualifiers % 4))

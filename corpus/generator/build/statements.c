@@ -65,6 +65,8 @@ static const Node *gen_update(Builder *builder, const Node *place, const Fact *w
     const Shape *shape = place->shape;
     const bool is_float = scalar_is_float(shape->scalar);
     const Op op = (is_float ? float_ops : integer_ops)[pick(builder, COUNT_OF(float_ops))];
+    if (builder->options->glsl && chance(builder, 25)) // for the other compound assignments
+        return gen_any_application(builder, shape, want, place);
     if (chance(builder, 20))
         return gen_tamed(builder,
                          is_float              ? OP_FAdd

@@ -86,6 +86,8 @@ static void gen_scalars(Builder *builder) {
     const uint32_t words = 1 << SCALAR_I32 | 1 << SCALAR_U32 | 1 << SCALAR_F32;
     builder->program->computed_scalars = words | 1 << SCALAR_BOOL;
     builder->stored_scalars = words;
+    if (builder->options->glsl && chance(builder, 40)) // a front end keeps it as a word
+        builder->stored_scalars |= 1 << SCALAR_BOOL;
     for (uint32_t i = 0; i < COUNT_OF(optional); i++) {
         const bool is_wide = optional[i].arithmetic == optional[i].storage;
         const bool computed = chance(builder, optional[i].percent) &&

@@ -108,6 +108,12 @@ static Phrase swizzle(GlslPrinter *printer, const Node *vector, const uint8_t *c
 static Phrase element(GlslPrinter *printer, const Node *node) {
     const Node *composite = node->operands[0], *index = node->operands[1];
     const TypeKind kind = composite->shape->kind;
+    if (node == printer->counted) {
+        printer->counted = nullptr;
+        const char *base = glsl_operand(printer, composite, BINDS_POSTFIX);
+        return postfix(
+            FORMAT(printer, "%s[int(%s) ^ times++]", base, glsl_phrase(printer, index).text));
+    }
     if (kind == TYPE_VECTOR && index->is_constant && !glsl_oddly(printer))
         return swizzle(printer, composite, (const uint8_t[]){(uint8_t)index->bits}, 1);
     const char *base = glsl_operand(printer, composite, BINDS_POSTFIX);
@@ -126,6 +132,9 @@ static Phrase element(GlslPrinter *printer, const Node *node) {
 static Phrase construct(GlslPrinter *printer, const Node *node) {
     const Shape *shape = node->shape;
     const bool flattens = !shape_is_aggregate(shape) && glsl_oddly(printer);
+    if (flattens && node->count == 1 && !printer->program->es) // a scalar can be swizzled too
+        return postfix(FORMAT(printer, "(%s).%.*s", glsl_phrase(printer, node->operands[0]).text,
+                              (int)shape->count, "xxxx"));
     Phrase *parts = NEW_ARRAY(printer->arena, Phrase, MAX(shape->leaf_count, node->count));
     uint32_t count = 0;
     for (uint32_t i = 0; i < node->count; i++) {
@@ -138,7 +147,12 @@ static Phrase construct(GlslPrinter *printer, const Node *node) {
         else
             parts[count++] = glsl_phrase(printer, part);
     }
-    return glsl_call(printer, glsl_type(printer, shape), parts, count);
+    const bool is_unsized =
+        shape->kind == TYPE_ARRAY && shape->element->kind != TYPE_ARRAY && glsl_oddly(printer);
+    return glsl_call(printer,
+                     is_unsized ? FORMAT(printer, "%s[]", glsl_type(printer, shape->element))
+                                : glsl_type(printer, shape),
+                     parts, count);
 }
 
 Phrase glsl_ternary(GlslPrinter *printer, const Node *node) {
@@ -148,30 +162,27 @@ Phrase glsl_ternary(GlslPrinter *printer, const Node *node) {
     return (Phrase){FORMAT(printer, "%s ? %s : %s", condition, first, second), BINDS_TERNARY};
 }
 
-// Whether x = x op y can be x op= y: the operator has such a form, and nothing needs a cast.
-static bool is_compound(const Node *node) {
-    const Node *place = node->operands[0], *value = node->operands[1];
-    if (value->kind != NODE_OPERATION || value->count != 2 || value->operands[0] != place)
-        return false;
-    const Op op = value->op;
-    const bool has_form = op == OP_IAdd || op == OP_ISub || op == OP_IMul || op == OP_FAdd ||
-                          op == OP_FSub || op == OP_FMul ||
-                          (op >= OP_BitwiseAnd && op <= OP_ShiftLeftLogical);
-    return has_form && value->operands[1]->shape == place->shape;
-}
-
 static Phrase assignment(GlslPrinter *printer, const Node *node) {
     const Node *value = node->operands[1];
     const char *place = glsl_phrase(printer, node->operands[0]).text;
     const char *sign = operations[value->op].glsl;
+    printer->counted = nullptr;
     if (node->yields_old)
         return postfix(FORMAT(printer, "%s%s%s", place, sign, sign));
     if (node_is_step(node) && !glsl_oddly(printer))
         return (Phrase){FORMAT(printer, "%s%s%s", sign, sign, place), BINDS_PREFIX};
-    const bool compound = is_compound(node) && !glsl_oddly(printer);
-    const Phrase right = glsl_phrase(printer, compound ? value->operands[1] : value);
+    const bool compound = glsl_compound_sign(value) && value->operands[0] == node->operands[0] &&
+                          !value->idiom && !glsl_oddly(printer);
+    const Phrase right = glsl_converted(printer, compound ? value->operands[1] : value);
     return (Phrase){FORMAT(printer, "%s %s= %s", place, compound ? sign : "", right.text),
                     BINDS_ASSIGNMENT};
+}
+
+static Phrase call(GlslPrinter *printer, const Node *node) {
+    Phrase *arguments = NEW_ARRAY(printer->arena, Phrase, node->count);
+    for (uint32_t i = 0; i < node->count; i++)
+        arguments[i] = glsl_converted(printer, node->operands[i]);
+    return glsl_call(printer, FORMAT(printer, "f%u", node->routine->index), arguments, node->count);
 }
 
 static Phrase idiom(GlslPrinter *printer, const Node *node) {
@@ -202,18 +213,39 @@ static Phrase bare_phrase(GlslPrinter *printer, const Node *node) {
         const Phrase *sides = glsl_operand_phrases(printer, node);
         return glsl_infix(printer, sides[0], node->kind == NODE_AND ? "&&" : "||", sides[1]);
     }
-    case NODE_CALL:
-        return glsl_call(printer, FORMAT(printer, "f%u", node->routine->index),
-                         glsl_operand_phrases(printer, node), node->count);
+    case NODE_CALL: return call(printer, node);
     case NODE_ASSIGN: return assignment(printer, node);
     default: return glsl_operation(printer, node);
     }
 }
 
+// Forms that change nothing. A place must stay one, so only computed values get them.
+static Phrase padded(GlslPrinter *printer, const Node *node, Phrase phrase) {
+    const Shape *shape = node->shape;
+    const bool computes = printer->program->computed_scalars >> shape->scalar & 1;
+    switch (choose(printer->chooser, 3)) {
+    case 0: return glsl_call(printer, glsl_type(printer, shape), &phrase, 1);
+    case 1:
+        return shape->scalar == SCALAR_BOOL || !computes
+                   ? phrase
+                   : (Phrase){FORMAT(printer, "+%s", glsl_bound(printer, phrase, BINDS_POSTFIX)),
+                              BINDS_PREFIX};
+    default: // a sequence is no constant expression
+        return node->level <= LEVEL_SPECIALISED || !computes
+                   ? phrase
+                   : postfix(FORMAT(printer, "(true, %s)", phrase.text));
+    }
+}
+
 Phrase glsl_phrase(GlslPrinter *printer, const Node *node) {
     Phrase phrase = bare_phrase(printer, node);
-    if (!node->shape || !printer->macro_percent || !glsl_by_macro(printer) ||
-        !glsl_by_macro(printer))
+    if (!node->shape)
+        return phrase;
+    const bool is_computed = (node->kind == NODE_OPERATION || node->kind == NODE_TERNARY) &&
+                             !shape_is_aggregate(node->shape);
+    if (is_computed && choose_percent(printer->chooser, printer->oddity_percent / 6))
+        phrase = padded(printer, node, phrase);
+    if (!printer->macro_percent || !glsl_by_macro(printer) || !glsl_by_macro(printer))
         return phrase;
     glsl_define(printer, "#define SAME(a) a");
     phrase.text = FORMAT(printer, "SAME(%s)", phrase.text);

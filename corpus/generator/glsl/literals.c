@@ -25,6 +25,10 @@ static Phrase float_literal(GlslPrinter *printer, Scalar scalar, uint64_t bits) 
                     : FORMAT(printer, "%.17g", fabs(value));
     if (!strpbrk(digits, ".e"))
         digits = FORMAT(printer, "%s.0", digits);
+    if (strncmp(digits, "0.", 2) == 0 && glsl_oddly(printer))
+        digits++;
+    if (scalar == SCALAR_F32 && glsl_oddly(printer))
+        digits = FORMAT(printer, "%sf", digits);
     return signed_phrase(printer, signbit(value), digits, scalar);
 }
 

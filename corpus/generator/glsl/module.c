@@ -115,8 +115,14 @@ static void print_buffer(GlslPrinter *printer, const Buffer *buffer) {
                pushed || buffer->is_uniform_block ? "uniform" : "buffer", name);
     glsl_line(printer, "%s {",
               buffer_is_per_lane(buffer) ? FORMAT(printer, "struct %s_record", name) : head);
-    for (uint32_t i = 0; i < buffer->members.count; i++)
-        glsl_line(printer, "    %s;", glsl_declarator(printer, buffer->members.items[i]));
+    for (uint32_t i = 0; i < buffer->members.count; i++) {
+        const Symbol *member = buffer->members.items[i];
+        const bool is_placed =
+            !buffer_is_per_lane(buffer) && !printer->program->es && glsl_oddly(printer);
+        const char *place =
+            is_placed ? FORMAT(printer, "layout(offset = %u) ", member->offset) : "";
+        glsl_line(printer, "    %s%s;", place, glsl_declarator(printer, member));
+    }
     if (buffer_is_per_lane(buffer))
         glsl_line(printer, "};\n%s { %s_record %s[]; }%s;", head, name, name,
                   buffer->reach == REACH_IN_ARRAY ? " blocks[2]" : "");

@@ -31,6 +31,29 @@ bool glsl_converts_plainly(const GlslPrinter *printer, const Node *node) {
            printer->program->computed_scalars >> from & 1;
 }
 
+// Desktop GLSL widens unasked, and goes from signed to unsigned and from integer to float.
+static bool converts_implicitly(const GlslPrinter *printer, const Node *node) {
+    if (printer->program->es || node->kind != NODE_OPERATION || node->idiom || !node->count)
+        return false;
+    const Scalar from = node->operands[0]->shape->scalar, to = node->shape->scalar;
+    if (node->op == OP_Bitcast)
+        return from == SCALAR_I32 && to == SCALAR_U32;
+    if (!glsl_converts_plainly(printer, node) || !(printer->program->computed_scalars >> to & 1))
+        return false;
+    if (scalar_is_float(from) != scalar_is_float(to))
+        return scalar_width(from) == 32 && to >= SCALAR_F32;
+    return scalar_size(from) < scalar_size(to) && scalar_is_signed(from) == scalar_is_signed(to);
+}
+
+Phrase glsl_converted(GlslPrinter *printer, const Node *node) {
+    if (!converts_implicitly(printer, node) ||
+        !choose_percent(printer->chooser, 2U * printer->oddity_percent))
+        return glsl_phrase(printer, node);
+    glsl_type(printer, node->shape); // for their extensions
+    glsl_type(printer, node->operands[0]->shape);
+    return glsl_phrase(printer, node->operands[0]);
+}
+
 static Phrase conversion(GlslPrinter *printer, const Node *node) {
     const char *signature = operations[node->op].signature;
     const Scalar from = read_as(signature[1], node->operands[0]->shape->scalar);
@@ -102,6 +125,20 @@ static Scalar working_scalar(const Node *node) {
     }
 }
 
+const char *glsl_compound_sign(const Node *node) {
+    const Operation *operation = &operations[node->op];
+    const bool is_arithmetic = operation->family == FAMILY_INTEGER ||
+                               operation->family == FAMILY_BITS ||
+                               operation->family == FAMILY_FLOAT;
+    if (node->kind != NODE_OPERATION || node->count != 2 || !is_arithmetic ||
+        !ispunct(operation->glsl[0]))
+        return nullptr;
+    const Scalar scalar = node->shape->scalar;
+    return working_scalar(node) == scalar && node->operands[1]->shape->scalar == scalar
+               ? operation->glsl
+               : nullptr;
+}
+
 static bool is_splat(const Node *node) {
     return node->kind == NODE_CONSTRUCT && node->count == 1 && node->shape->kind == TYPE_VECTOR;
 }
@@ -139,10 +176,15 @@ static Phrase application(GlslPrinter *printer, const Node *node) {
         const Node *operand = narrows && i > 0 ? node->operands[i]->operands[0] : node->operands[i];
         const char letter = operation->signature[0] ? operation->signature[i + 1] : 'k';
         const bool keeps_type = letter == 'k' || !scalar_is_integer(working);
-        arguments[i] = operand_as(printer, operand,
-                                  keeps_type      ? operand->shape->scalar
-                                  : letter == 'n' ? SCALAR_I32
-                                                  : working);
+        const Scalar wanted = keeps_type      ? operand->shape->scalar
+                              : letter == 'n' ? SCALAR_I32
+                                              : working;
+        // The left operand of an operator decides the type that the right one is converted to.
+        const bool follows = i == 1 && wanted == operand->shape->scalar && letter != 'k' &&
+                             ispunct(operation->glsl[0]) &&
+                             (operation->family != FAMILY_COMPARISON || node->shape->count == 1);
+        arguments[i] =
+            follows ? glsl_converted(printer, operand) : operand_as(printer, operand, wanted);
     }
     const char *name = node->shape->count > 1 ? vector_function(operation->glsl) : operation->glsl;
     Phrase result;

@@ -37,6 +37,7 @@ typedef struct {
     Strings extensions;
     Strings definitions; // macros, constants and helpers, which come before the functions
     bool needs_es_320;
+    const Node *counted;       // an element whose index also counts how often it is evaluated
     const char **struct_names; // by shape, once it is declared in `structs`
     Text structs;
     Text body;
@@ -80,6 +81,10 @@ Phrase glsl_ternary(GlslPrinter *printer, const Node *node);
 // operations.c
 // Whether a node is a conversion that a constructor would make by itself.
 bool glsl_converts_plainly(const GlslPrinter *printer, const Node *node);
+// Where a value of the node's type is expected, so that a conversion may be left to the language.
+Phrase glsl_converted(GlslPrinter *printer, const Node *node);
+// The operator of x op= y for a node that is x op y, if no cast stands in the way; or null.
+const char *glsl_compound_sign(const Node *node);
 Phrase glsl_operation(GlslPrinter *printer, const Node *node);
 
 // collective.c

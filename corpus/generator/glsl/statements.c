@@ -18,15 +18,12 @@ static void print_nested(GlslPrinter *printer, const Statements *statements) {
     printer->indent--;
 }
 
-// Desktop GLSL has lists in braces, and turns an int into a float unasked.
+// Desktop GLSL has lists in braces.
 static const char *initialiser(GlslPrinter *printer, const Node *value) {
     if (printer->program->es || !glsl_oddly(printer))
         return glsl_phrase(printer, value).text;
-    if (glsl_converts_plainly(printer, value) && value->operands[0]->shape->scalar == SCALAR_I32 &&
-        value->shape->scalar >= SCALAR_F32)
-        return glsl_phrase(printer, value->operands[0]).text;
-    if (value->kind != NODE_CONSTRUCT || value->count != value->shape->count)
-        return glsl_phrase(printer, value).text;
+    if (value->kind != NODE_CONSTRUCT || value->count != value->shape->count || value->idiom)
+        return glsl_converted(printer, value).text;
     Text parts = {};
     for (uint32_t i = 0; i < value->count; i++)
         text_append(printer->arena, &parts, "%s%s", i ? ", " : "",
@@ -66,6 +63,21 @@ static void print_declaration(GlslPrinter *printer, const Statement *statement) 
     glsl_line(printer, "%s = ~%s;", declarator,
               glsl_operand(printer, statement->value, BINDS_PREFIX));
     glsl_line(printer, "#define %s (~%s)", symbol->name, symbol->name);
+}
+
+// The place of an assignment is evaluated once, even if it is read too; or its index goes wrong.
+static void print_evaluation(GlslPrinter *printer, const Node *value) {
+    const Node *place = value->kind == NODE_ASSIGN ? value->operands[0] : nullptr;
+    while (place && place->kind != NODE_SYMBOL &&
+           (place->kind == NODE_SWIZZLE || place->operands[0]->shape->kind == TYPE_STRUCT))
+        place = place->operands[0];
+    if (!place || place->kind == NODE_SYMBOL || node_root(place)->home == HOME_OUTPUT ||
+        !glsl_oddly(printer)) {
+        glsl_line(printer, "%s;", glsl_phrase(printer, value).text);
+        return;
+    }
+    printer->counted = place;
+    glsl_line(printer, "{ int times = 0; %s; }", glsl_phrase(printer, value).text);
 }
 
 static void print_split(GlslPrinter *printer, const Statement *statement) {
@@ -164,7 +176,7 @@ static void print_statement(GlslPrinter *printer, const Statement *statement) {
     const Node *value = statement->value;
     switch (statement->kind) {
     case STATEMENT_DECLARE: print_declaration(printer, statement); break;
-    case STATEMENT_EVALUATE: glsl_line(printer, "%s;", glsl_phrase(printer, value).text); break;
+    case STATEMENT_EVALUATE: print_evaluation(printer, value); break;
     case STATEMENT_SPLIT: print_split(printer, statement); break;
     case STATEMENT_IF: print_if(printer, statement); break;
     case STATEMENT_SWITCH: print_switch(printer, statement); break;
@@ -173,7 +185,7 @@ static void print_statement(GlslPrinter *printer, const Statement *statement) {
     case STATEMENT_CONTINUE: glsl_line(printer, "continue;"); break;
     case STATEMENT_RETURN:
         glsl_line(printer, "return%s%s;", value ? " " : "",
-                  value ? glsl_phrase(printer, value).text : "");
+                  value ? glsl_converted(printer, value).text : "");
         break;
     case STATEMENT_INSTRUCTION: print_instruction(printer, statement->op); break;
     }
@@ -218,9 +230,12 @@ void glsl_routine(GlslPrinter *printer, const Routine *routine) {
                     glsl_declarator(printer, parameter));
     }
     const bool is_main = routine->index + 1 == printer->program->routines.count;
-    glsl_line(printer, "\n%s %s(%s) {",
-              routine->result ? glsl_type(printer, routine->result) : "void",
-              is_main ? "main" : FORMAT(printer, "f%u", routine->index), text_string(&parameters));
+    const char *head =
+        FORMAT(printer, "%s %s(%s)", routine->result ? glsl_type(printer, routine->result) : "void",
+               is_main ? "main" : FORMAT(printer, "f%u", routine->index), text_string(&parameters));
+    if (!is_main && glsl_oddly(printer))
+        glsl_line(printer, "%s;", head);
+    glsl_line(printer, "\n%s {", head);
     print_nested(printer, &routine->body);
     glsl_line(printer, "}");
 }

@@ -207,7 +207,8 @@ bool spirv_copies_memory(Printer *printer, const Node *node) {
         return false;
     const Node *place = node->operands[0], *source = node->operands[1];
     if (!spirv_is_addressable(printer, place) || !spirv_is_addressable(printer, source) ||
-        (shape_is_aggregate(node->shape) && node_root(place)->buffer != node_root(source)->buffer))
+        (spirv_has_buffer_type(node->shape) &&
+         node_root(place)->buffer != node_root(source)->buffer))
         return false;
     if (spirv_storage_class(printer, node_root(source)) == SpvStorageClassPhysicalStorageBuffer)
         return false;

@@ -135,12 +135,27 @@ static Id access(Printer *printer, const Node *place, Id pointer, Id value) {
                       (Words){operands, count});
 }
 
-// An aggregate in a buffer has a type of its own, with the layout on it.
+static Id word_constant(Printer *printer, const Shape *shape, uint32_t value) {
+    const Id word = editor_constant(printer->editor, SCALAR_U32, value);
+    return shape->count == 1
+               ? word
+               : editor_intern(printer->editor, SpvOpConstantComposite,
+                               spirv_plain_type(printer, SCALAR_U32, shape->count),
+                               (Words){(const Id[]){word, word, word, word}, shape->count});
+}
+
+// Into a buffer's type for the shape, or out of it.
 static Id relaid(Printer *printer, Id value, const Shape *shape, const Buffer *from,
                  const Buffer *to) {
-    if (from == to || !shape_is_aggregate(shape))
+    if (from == to || !spirv_has_buffer_type(shape))
         return value;
-    if (has_version(printer, 4) && !spell_oddly(printer))
+    if (shape_is_plain(shape)) {
+        const Id type = spirv_type(printer, shape, to), zero = word_constant(printer, shape, 0);
+        return to ? spirv_emit(printer, OP_Select, type,
+                               WORDS(value, word_constant(printer, shape, 1), zero))
+                  : spirv_emit(printer, OP_INotEqual, type, WORDS(value, zero));
+    }
+    if (has_version(printer, 4) && !(shape->scalars & 1 << SCALAR_BOOL) && !spell_oddly(printer))
         return spirv_emit(printer, OP_CopyLogical, spirv_type(printer, shape, to), WORDS(value));
     Id *parts = NEW_ARRAY(printer->arena, Id, shape->count);
     for (uint32_t i = 0; i < shape->count; i++) {

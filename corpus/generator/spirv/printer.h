@@ -105,6 +105,11 @@ static inline bool has_version(const Printer *printer, uint32_t minor) {
     return printer->program->version >= SPIRV_VERSION(1, minor);
 }
 
+// In a buffer an aggregate has a type of its own, with the layout on it, and a bool is a word.
+static inline bool spirv_has_buffer_type(const Shape *shape) {
+    return shape_is_aggregate(shape) || shape->scalar == SCALAR_BOOL;
+}
+
 // types.c. `buffer` is null for a type with no layout.
 Id spirv_type(Printer *printer, const Shape *shape, const Buffer *buffer);
 Id spirv_plain_type(Printer *printer, Scalar scalar, uint32_t count);

@@ -43,7 +43,9 @@ static Id declare_type(Printer *printer, const Shape *shape, const Buffer *buffe
     if (shape->kind == TYPE_STRUCT)
         return declare_struct(printer, shape, buffer);
     if (shape_is_plain(shape))
-        return spirv_plain_type(printer, shape->scalar, shape->count);
+        return spirv_plain_type(printer,
+                                buffer && shape->scalar == SCALAR_BOOL ? SCALAR_U32 : shape->scalar,
+                                shape->count);
     const Id element = spirv_type(printer, shape->element, buffer);
     if (shape->kind == TYPE_MATRIX)
         return editor_intern(editor, SpvOpTypeMatrix, 0, WORDS(element, shape->count));
@@ -58,8 +60,9 @@ static Id declare_type(Printer *printer, const Shape *shape, const Buffer *buffe
 Id spirv_type(Printer *printer, const Shape *shape, const Buffer *buffer) {
     if (!shape)
         return editor_intern(printer->editor, SpvOpTypeVoid, 0, NO_WORDS);
-    Id *known = &printer->types[buffer && shape_is_aggregate(shape) ? buffer->role : BUFFER_COUNT]
-                               [shape->index];
+    Id *known =
+        &printer->types[buffer && spirv_has_buffer_type(shape) ? buffer->role : BUFFER_COUNT]
+                       [shape->index];
     if (!*known)
         *known = declare_type(printer, shape, buffer);
     return *known;
