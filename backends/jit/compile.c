@@ -31,7 +31,7 @@ static void finish_stage(const Compiler *compiler, const RunOptions *options, Ir
     ir_mark_live(ir);
     if (dumps(options, "ir"))
         ir_print(ir, options->dump_file);
-    if ((compiler->checks & JIT_VALIDATES) && !ir_validate(ir, ir->bailout->error))
+    if (compiler->checks.validates && !ir_validate(ir, ir->bailout->error))
         longjmp(ir->bailout->jump, 1);
 }
 
@@ -105,8 +105,8 @@ bool jit_compile(Arena *scratch, Arena *arena, const Compiler *compiler, const C
                    .lanes = compiler->set->lanes,
                    .skipped = skipped_pass(options)};
     settings.hot =
-        settings.skipped != PASS_HOT && ((compiler->checks & JIT_ALWAYS_HOT) ||
-                                         step_lane_count(test_case, step) >= FEWEST_HOT_LANES);
+        settings.skipped != PASS_HOT &&
+        (compiler->checks.always_hot || step_lane_count(test_case, step) >= FEWEST_HOT_LANES);
     if (compile(arena, compiler, source, settings, options, code, error))
         return true;
     if (!settings.hot || error->kind != ERROR_UNSUPPORTED)

@@ -3,9 +3,9 @@
 
 #include "backends/backend.h"
 
-typedef enum {
-    JIT_VALIDATES = 1 << 0,  // its IR after each stage; a fault is an ERROR_CRASH
-    JIT_ALWAYS_HOT = 1 << 1, // compiles every step as it would a large one
+typedef struct {
+    bool validates;  // its IR after each stage; a fault is an ERROR_CRASH
+    bool always_hot; // it compiles every step as it would a large one
 } JitChecks;
 
 // For tests.

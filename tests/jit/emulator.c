@@ -186,7 +186,7 @@ static void spoil(Registers *registers) {
 static void call_helper(Machine *machine, const Operand *callee) {
     const Row *generals = machine->registers.generals;
     struct {
-        typeof(jit_help) *help;
+        HelpFunction *help;
         Frame *frame;
         uint8_t *memory;
     } call;
@@ -242,9 +242,9 @@ int32_t emulator_call(const uint8_t *code, Frame *frame, uint8_t *memory, const 
     Machine machine = {.next = code};
     Row *generals = machine.registers.generals;
     spoil(&machine.registers);
-    generals[RDI].longs[0] = (uintptr_t)frame;
-    generals[RSI].longs[0] = (uintptr_t)memory;
-    generals[RDX].longs[0] = (uintptr_t)literals;
+    void *const arguments[] = {[RDI] = frame, [RSI] = memory, [RDX] = (void *)literals};
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        generals[i].longs[0] = (uintptr_t)arguments[i];
     while (machine.next)
         execute(&machine, fetch(machine.next));
     if (machine.depth != 0 || fegetround() != FE_TONEAREST)

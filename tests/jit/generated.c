@@ -5,15 +5,14 @@
 #include "reports/verdict_report.h"
 #include "tests/jit/run.h"
 
-static void expect_agreement(uint64_t first_seed, uint32_t count, uint32_t instructions,
-                             JitChecks checks) {
+static void expect_agreement(uint64_t first_seed, uint32_t count, uint32_t instructions, bool hot) {
     Arena *arena = arena_create();
     FOR_EACH_JIT(jit) {
         Error error;
         const TargetSpec spec = {.backend = jit->name};
         Target *target = target_open(test_arena(), &spec, ISOLATE_NOTHING, &error);
         cr_assert(target, "%s", error.message);
-        jit_set_checks(target->backend, checks | JIT_VALIDATES);
+        jit_set_checks(target->backend, (JitChecks){.validates = true, .always_hot = hot});
         const GenerateOptions generating = {.profile = target->profile,
                                             .instructions = instructions};
         const PrepareOptions preparing = prepare_options_for(target);
@@ -37,14 +36,14 @@ static void expect_agreement(uint64_t first_seed, uint32_t count, uint32_t instr
 }
 
 Test(generated, as_small_steps) {
-    expect_agreement(1, 200, 300, 0);
+    expect_agreement(1, 200, 300, false);
 }
 
 Test(generated, as_large_steps) {
-    expect_agreement(1001, 200, 300, JIT_ALWAYS_HOT);
+    expect_agreement(1001, 200, 300, true);
 }
 
 Test(generated, with_more_values_than_registers) {
-    expect_agreement(2001, 10, 3000, 0);
-    expect_agreement(3001, 10, 3000, JIT_ALWAYS_HOT);
+    expect_agreement(2001, 10, 3000, false);
+    expect_agreement(3001, 10, 3000, true);
 }

@@ -15,7 +15,7 @@ Backends test_jits(void) {
         Error error;
         Backend *jit = backend_kind_jit.open(test_arena(), strchr(names.items[i], ':') + 1, &error);
         cr_assert(jit, "%s", error.message);
-        jit_set_checks(jit, JIT_VALIDATES);
+        jit_set_checks(jit, (JitChecks){.validates = true});
         LIST_PUSH(test_arena(), &jits, jit);
     }
     LIST_PUSH(test_arena(), &jits, nullptr);
@@ -84,9 +84,9 @@ static void expect_with_each_pass_skipped(Backend *jit, const char *kind, const 
 
 void test_expect_words(const Case *test_case, uint32_t (*expected)(uint32_t index)) {
     FOR_EACH_JIT(jit) {
-        jit_set_checks(jit, JIT_VALIDATES | JIT_ALWAYS_HOT);
+        jit_set_checks(jit, (JitChecks){.validates = true, .always_hot = true});
         expect_with_each_pass_skipped(jit, "hot", test_case, expected);
-        jit_set_checks(jit, JIT_VALIDATES);
+        jit_set_checks(jit, (JitChecks){.validates = true});
         expect_with_each_pass_skipped(jit, "cold", test_case, expected);
     }
 }

@@ -9,7 +9,7 @@ Test(subgroup, a_large_step_keeps_the_size_that_the_profile_states) {
         const Case kernel =
             test_kernel("", arena_printf(test_arena(), "words[lane] = %s;", sizes[i]), TEST_LANES);
         FOR_EACH_JIT(jit) {
-            jit_set_checks(jit, JIT_VALIDATES | JIT_ALWAYS_HOT);
+            jit_set_checks(jit, (JitChecks){.validates = true, .always_hot = true});
             const uint32_t *words = test_jit_run(jit, &kernel, nullptr);
             for (uint32_t lane = 0; lane < TEST_LANES; lane++)
                 cr_assert_eq(words[lane], jit->profile.subgroup_size, "%s: %s", jit->name,

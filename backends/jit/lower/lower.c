@@ -27,24 +27,10 @@ static Access record_field(Lowering *lowering, uint32_t resource, uint32_t field
     return lower_access(lowering, (Bits){offset, ir_int(ir, 1 + resource)}, 4);
 }
 
-static bool has_empty_quad(const Lowering *lowering) {
-    const uint32_t inputs = lowering->step->inputs;
-    const size_t stride = lowering->test_case->resources.items[inputs].lane_stride;
-    const uint8_t *flags = lowering->space->memory[inputs].data + RECORD_COVERED;
-    for (uint32_t quad = 0; quad < lowering->lane_count; quad += 4) {
-        uint64_t covered = 0;
-        for (uint32_t lane = quad; lane < quad + 4; lane++)
-            covered |= scalar_load(SCALAR_U32, flags + lane * stride);
-        if (!covered)
-            return true;
-    }
-    return false;
-}
-
-// A quad with no pixel covered does not run. Most draws have none, and so need no mask.
+// A quad with no pixel covered does not run. Only a loop could show it, by not ending.
 static void leave_empty_quads(Lowering *lowering, Value covered, Label *absent) {
     Ir *ir = lowering->ir;
-    if (!has_empty_quad(lowering))
+    if (!op_set_has(&lowering->entry->ops, OP_LoopMerge))
         return;
     for (uint32_t axis = 0; axis < 2; axis++)
         covered = ir_or(ir, covered,

@@ -150,8 +150,8 @@ Value lower_load_word(Lowering *lowering, const Access *access, uint32_t displac
 void lower_store_bytes(Lowering *lowering, const Access *access, uint32_t displacement,
                        uint32_t size, Value value, Value mask);
 Value lower_region_size(Lowering *lowering, Value region);
-const Bits *lower_load(Lowering *lowering, Id pointer);
-void lower_store(Lowering *lowering, Id pointer, const Bits *leaves);
+const Bits *lower_load(Lowering *lowering, Id id); // through a pointer
+void lower_store(Lowering *lowering, Id id, const Bits *values);
 Bits lower_helper_call(Lowering *lowering, Helper helper, Scalar scalar, Value mask, Bits value,
                        Bits other, Value address);
 

@@ -15,8 +15,9 @@ static void need(Walk *walk, Value value, Value position) {
     life->end = position;
     const Value defined = ir_position(walk->ir, value);
     // A literal is loaded again in each round, and so need not be kept.
-    for (uint32_t i = walk->loops.count; defined && i-- > 0 && walk->loops.items[i] > defined;)
-        life->end = ir_node(walk->ir, walk->loops.items[i])->immediate;
+    for (uint32_t i = walk->loops.count; defined && i > 0 && walk->loops.items[i - 1] > defined;
+         i--)
+        life->end = ir_node(walk->ir, walk->loops.items[i - 1])->immediate;
     life->next_dying = walk->lives[life->end].first_dying;
     walk->lives[life->end].first_dying = value;
 }

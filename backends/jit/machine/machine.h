@@ -21,7 +21,7 @@ typedef struct {
     void *encoder; // the instruction set's own, kept from one shader to the next
     LIST(uint8_t) code;
     LIST(uint32_t) literals; // a row of lanes for each
-    uint32_t *literal_rows;  // for each Value: its row plus 1, or 0
+    uint32_t *literal_rows;  // for each Value: the offset of its row plus 1, or 0
     bool toward_zero;        // how the processor rounds at this point of the code
 } Emitter;
 

@@ -12,6 +12,7 @@ void ir_hoist(const Ir *ir, Analysis *analysis) {
     Facts *facts = analysis->facts;
     uint32_t *depth_of = NEW_ARRAY(ir->arena, uint32_t, ir->nodes.count); // by position
     LIST(Level) levels = {};
+    LIST_RESERVE(ir->arena, &levels, 1U);
     for (Value value = 1; value < ir->nodes.count; value++) {
         const Node *node = ir_node(ir, value);
         if (node->opcode == IR_LOOP)

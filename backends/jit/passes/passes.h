@@ -45,10 +45,10 @@ uint32_t ir_choose_lanes(const Ir *ir, const Analysis *analysis, const Shader *s
 void ir_split(const Ir *wide, Ir *split);
 
 // A LOAD or STORE, with arguments of the linear code, as the cheapest access for its stride.
-Value ir_select_load(Ir *linear, const Node *load, int32_t stride, bool has_neighbour);
+Value ir_select_load(Ir *ir, const Node *load, int32_t stride, bool has_neighbour);
 bool ir_load_has_neighbour(const Ir *structured, Value load);
 // Up to four stores, each of which joins the one before.
-void ir_select_store(Ir *linear, const Node *stores, uint32_t count, int32_t stride);
+void ir_select_store(Ir *ir, const Node *stores, uint32_t count, int32_t stride);
 // What a private store adds to the word that it replaces, if it is best made an ADD_LANES; or 0.
 Value ir_store_increment(const Ir *structured, Value store, int32_t stride);
 bool ir_stores_join(const Ir *ir, const Node *first, const Node *second);

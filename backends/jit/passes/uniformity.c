@@ -85,8 +85,8 @@ static void visit_jump(Sweep *sweep, Value jump) {
     add_waiting(sweep, label);
     Value left = 0; // the outermost loop that it leaves
     for (uint32_t i = sweep->loops.count;
-         i-- > 0 && ir_node(ir, sweep->loops.items[i])->immediate < label;) {
-        left = sweep->loops.items[i];
+         i > 0 && ir_node(ir, sweep->loops.items[i - 1])->immediate < label; i--) {
+        left = sweep->loops.items[i - 1];
         facts[left].masked = true;
     }
     if (!left || (sweep->waits_from[label] && sweep->waits_from[label] <= left))

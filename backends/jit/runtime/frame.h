@@ -29,15 +29,17 @@ typedef enum {
 enum { EXCHANGE_VALUE = 0, EXCHANGE_OTHER = 2, EXCHANGE_ADDRESS = 4, EXCHANGE_ROWS = 5 };
 
 // `size` is of the operands in bytes, and `lanes` has a bit for each lane to work on.
-void jit_help(Frame *frame, uint8_t *memory, Helper helper, uint32_t size, uint64_t lanes);
+typedef void HelpFunction(Frame *frame, uint8_t *memory, Helper helper, uint32_t size,
+                          uint64_t lanes);
+HelpFunction jit_help;
 
 // All the state of one vector of lanes. Its private variables follow, then its spilled values.
 struct Frame {
     int64_t fuel; // how many more times its loops may go round
-    typeof(jit_help) *help;
+    HelpFunction *help;
     uint32_t workgroup[3];
     uint32_t first_lane; // in the workgroup, or in the draw
-    _Alignas(64) uint32_t exchange[EXCHANGE_ROWS][MAX_LANES];
+    alignas(64) uint32_t exchange[EXCHANGE_ROWS][MAX_LANES];
     uint32_t scratch[2][MAX_WIDTH]; // for the machine code of one node
 };
 

@@ -3,8 +3,19 @@
 #include "backends/jit/runtime/frame.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { MAX_SPACE_BYTES = 1 << 30 };
+enum { MAX_SPACE_BYTES = 1 << 30, HUGE_PAGE_BYTES = 2 << 20 };
+
+// A large draw passes a small page of records every few vectors, and would wait on each.
+static uint8_t *allocate(Arena *arena, size_t size) {
+    uint8_t *bytes = arena_alloc_raw(arena, size);
+    const size_t unaligned = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
+    if (size >= unaligned + HUGE_PAGE_BYTES)
+        madvise(bytes + unaligned, (size - unaligned) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                MADV_HUGEPAGE); // only advice
+    return bytes;
+}
 
 // With the guard after it, rounded up so that what follows starts a cache line.
 static uint64_t footprint(uint64_t size) {
@@ -42,7 +53,7 @@ bool space_create(Arena *arena, const Case *test_case, Space *space, Error *erro
                     "MiB",
                     MAX_SPACE_BYTES >> 20);
 
-    uint8_t *bytes = arena_alloc_raw(arena, size + GUARD_BYTES);
+    uint8_t *bytes = allocate(arena, size + GUARD_BYTES);
     *space = (Space){.bytes = bytes,
                      .size = (uint32_t)size,
                      .memory = NEW_ARRAY(arena, Memory, resource_count),
