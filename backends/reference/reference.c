@@ -25,9 +25,14 @@ static void begin(Machine *machine) {
         prediction->blocks_run[i] =
             arena_alloc(arena, test_case->shaders.items[i].module->blocks.count);
     machine->storages = NEW_ARRAY(arena, Storage, test_case->resources.count);
-    for (uint32_t i = 0; i < test_case->resources.count; i++)
-        machine->storages[i] = (Storage){.data = prediction->memory[i].data,
-                                         .size = (uint32_t)test_case->resources.items[i].data.size};
+    for (uint32_t i = 0; i < test_case->resources.count; i++) {
+        const Resource *const resource = &test_case->resources.items[i];
+        machine->storages[i] =
+            (Storage){.data = prediction->memory[i].data,
+                      .size = (uint32_t)resource->data.size,
+                      .page_shift = resource->kind == RESOURCE_OUTPUTS ? SPARSE_PAGE_SHIFT
+                                                                       : DENSE_PAGE_SHIFT};
+    }
 }
 
 static void run_steps(Machine *machine, const Program **programs) {

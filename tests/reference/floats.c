@@ -159,10 +159,11 @@ Test(floats, rounding_modes_leave_one_result) {
 }
 
 Test(floats, specials_are_kept_only_by_the_instructions_that_the_mode_lists) {
-    const Words words =
-        compile_body(1, "",
-                     "of[0] = f[0] / f[1]; of[1] = f[1] * f[0]; of[2] = f[1] / f[1];"
-                     "oi[3] = int(isinf(f[2])); of[4] = floor(f[2]);");
+    const Words words = compile_body(
+        1, "",
+        "precise vec3 p = vec3(f[0] / f[1], f[1] * f[0], f[1] / f[1]);"
+        "of[0] = p.x; of[1] = p.y; of[2] = p.z; of[5] = f[0] * 0.0; of[6] = f[2] - f[2];"
+        "oi[3] = int(isinf(f[2])); of[4] = floor(f[2]);");
     const Setup setup = {FLOATS(-1, 0, INFINITY)};
     const Run run = run_words(with_float_mode(words, "SignedZeroInfNanPreserve"), &setup);
     expect_exact(output(&run, 0), -INFINITY);
@@ -170,6 +171,9 @@ Test(floats, specials_are_kept_only_by_the_instructions_that_the_mode_lists) {
     cr_expect(allows(output(&run, 2), NAN) && !allows(output(&run, 2), 0));
     expect_exact(output(&run, 3), 1);
     expect_kind(output(&run, 4), ALLOWED_POISON, REASON_SPECIAL);
+    // The mode "does not change which rearrangements are valid".
+    cr_expect(allows(output(&run, 5), -0.0) && allows(output(&run, 5), 0.0));
+    cr_expect(allows(output(&run, 6), NAN) && allows(output(&run, 6), 0.0));
     const Run plain = run_words(words, &setup);
     cr_expect(allows(output(&plain, 1), -0.0) && allows(output(&plain, 1), 0.0));
     expect_kind(output(&plain, 3), ALLOWED_POISON, REASON_SPECIAL);

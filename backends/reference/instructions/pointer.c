@@ -75,10 +75,9 @@ static int64_t furthest_index(uint64_t stride) {
 }
 
 // ArrayStride counts only where memory has an explicit layout.
-static uint32_t element_stride(const Module *module, const IdInfo *pointer) {
+static uint32_t element_stride(const Program *program, const IdInfo *pointer) {
     const bool is_explicit =
-        pointer->type->storage != SpvStorageClassWorkgroup ||
-        module_has_capability(module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+        pointer->type->storage != SpvStorageClassWorkgroup || program->has_workgroup_blocks;
     return is_explicit && pointer->type->array_stride ? pointer->type->array_stride
                                                       : pointer->layout->size;
 }
@@ -99,7 +98,7 @@ static Column *access_chain(Wave *wave) {
         Indexing indexing = {.most = (int64_t)type->count - 1,
                              .scalar = wave_operand_type(wave, i)->scalar};
         if (i == 1 && chain->op == OP_PtrAccessChain) {
-            indexing.stride = element_stride(module, base);
+            indexing.stride = element_stride(wave->program, base);
             indexing.most = furthest_index(indexing.stride);
             indexing.least = -indexing.most;
             pointers = add_index(wave, pointers, index, indexing);
@@ -151,7 +150,7 @@ static Column *on_addresses(Wave *wave, Op op, Scalar result, Column *a, Column 
 
 static Column *pointer_difference(Wave *wave) {
     const IdInfo *const first = &wave->program->module->ids[wave->instruction->operands[0]];
-    const uint32_t stride = element_stride(wave->program->module, first);
+    const uint32_t stride = element_stride(wave->program, first);
     Column *const bytes =
         on_addresses(wave, OP_ISub, SCALAR_U64, *wave_operand(wave, 0), *wave_operand(wave, 1));
     Column *const elements =

@@ -125,6 +125,14 @@ static void note_write(const Decoder *decoder, Id pointer) {
         program->writes_anywhere = true;
 }
 
+static bool orders_memory(const Module *module, const Instruction *atomic) {
+    const uint64_t orders = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
+                            SpvMemorySemanticsAcquireReleaseMask |
+                            SpvMemorySemanticsSequentiallyConsistentMask;
+    uint64_t semantics = 0;
+    return !module_constant(module, atomic->operands[2], &semantics) || (semantics & orders);
+}
+
 static void add_instruction(Decoder *decoder, const Instruction *instruction) {
     Program *const program = decoder->program;
     const Op op = instruction->op;
@@ -154,6 +162,10 @@ static void add_instruction(Decoder *decoder, const Instruction *instruction) {
         note_write(decoder, instruction->operands[1]);
     program->writes_anywhere |= op == OP_ImageWrite;
     program->segments.items[program->segments.count - 1].phi_count += op == OP_Phi;
+    program->has_atomics |= family == FAMILY_ATOMIC;
+    program->orders_memory |=
+        op == OP_MemoryBarrier ||
+        (family == FAMILY_ATOMIC && orders_memory(decoder->module, instruction));
     program->uses_subgroups |= family == FAMILY_SUBGROUP;
     add_action(decoder, instruction);
 }
@@ -330,6 +342,10 @@ static void define_variables(Decoder *decoder, bool outputs) {
             continue;
         ValueInfo *const value = define(decoder, variable->id, NONE);
         value->root = variable;
+        decoder->program->has_workgroup_blocks |=
+            variable->kind == VARIABLE_WORKGROUP &&
+            (decoder->module->ids[variable->type->id].flags & ID_BLOCK) &&
+            module_has_capability(decoder->module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
         if (is_private_storage(decoder->module->ids[variable->id].type->storage))
             value->cell = take_slots(decoder, variable->type->leaf_count);
         if (variable->initialiser)

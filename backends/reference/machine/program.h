@@ -71,6 +71,9 @@ typedef struct {
     bool writes_anywhere;       // through a pointer of unknown origin, or to an image
     bool has_relaxed_members;
     bool uses_subgroups;
+    bool has_workgroup_blocks; // its workgroup variables have an explicit layout, and all alias
+    bool has_atomics;
+    bool orders_memory; // by a memory barrier, or an atomic that acquires or releases
 } Program;
 
 const Program *program_decode(Pool *pool, const Shader *shader, const ReferenceOptions *options);

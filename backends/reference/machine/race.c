@@ -31,14 +31,7 @@ bool wave_is_ordered(const Wave *wave, uint64_t lane, const Storage *storage, Ac
 // Lanes may also synchronise through atomics, by release and acquire. That is not followed, so
 // where a shader could be doing it a race is only suspected.
 static void report_race(Wave *wave, uint64_t lane) {
-    const OpSet *const ops = &wave->program->entry->ops;
-    bool has_atomics = false;
-    for (Op op = OP_AtomicLoad; op <= OP_AtomicXor; op++)
-        has_atomics |= op_set_has(ops, op);
-    const bool may_synchronise =
-        has_atomics &&
-        (op_set_has(ops, OP_MemoryBarrier) ||
-         module_has_capability(wave->program->module, SpvCapabilityVulkanMemoryModel));
+    const bool may_synchronise = wave->program->has_atomics && wave->program->orders_memory;
     wave_fault(wave, lanes_only(lane), REASON_DATA_RACE, !may_synchronise);
 }
 
@@ -65,6 +58,7 @@ static bool conflicts(const Wave *wave, uint64_t lane, const Storage *storage, A
 bool wave_note_read(Wave *wave, uint64_t lane, Place place, uint32_t size, uint32_t atomic) {
     const bool is_helper = lanes_have(wave->helpers & ~wave->maybe_helpers, lane);
     bool races = false;
+    wave->pool->work += 2;
     FOR_SHADOWS (shadow, at, wave->machine->arena, place.storage, place.offset, size) {
         races |= conflicts(wave, lane, place.storage, shadow->writes, atomic);
         if (!is_helper)
@@ -78,6 +72,7 @@ bool wave_note_read(Wave *wave, uint64_t lane, Place place, uint32_t size, uint3
 bool wave_note_write(Wave *wave, uint64_t lane, Place place, uint32_t size, uint32_t atomic,
                      bool same_value) {
     bool unordered = false;
+    wave->pool->work += 2;
     FOR_SHADOWS (shadow, at, wave->machine->arena, place.storage, place.offset, size) {
         if (conflicts(wave, lane, place.storage, shadow->reads, atomic) ||
             (!same_value && conflicts(wave, lane, place.storage, shadow->writes, atomic)))

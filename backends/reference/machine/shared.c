@@ -167,7 +167,7 @@ INLINE Lanes store_unshared(Wave *wave, Lanes lanes, const Column *pointers, uin
         }
         scalar_store(scalar, place.storage->data + place.offset, words->nominal.bits[lane]);
     }
-    wave->pool->work += (uint64_t)__builtin_popcountll(lanes) / 2;
+    wave->pool->work += (uint64_t)__builtin_popcountll(lanes);
     return rest;
 }
 

@@ -6,32 +6,30 @@
 // framebuffer, so the error is taken to be this many roundings of the largest term of that.
 #define INTERPOLATION_ROUNDINGS 8
 
-static uint32_t record_of(const Wave *wave, uint32_t resource, uint64_t lane) {
+INLINE uint32_t record_of(const Wave *wave, uint32_t resource, uint64_t lane) {
     const Resource *const records = &wave->machine->test_case->resources.items[resource];
     return records->lane_offset + wave->numbers[lane] * records->lane_stride;
 }
 
 Column *wave_interpolated(const Wave *wave, const Column *exact) {
     const FloatRules *const rules = wave_move_rules(wave, exact->scalar);
-    const Cause cause = RANGE(INTERPOLATED) | CAUSE_OWN | wave->pool->here;
-    Column *const column = column_copy(wave->pool, exact);
+    const double precision = rules->epsilon * (rules->half ? 1 : INTERPOLATION_ROUNDINGS);
+    Column *const column = column_new_bounded(wave->pool, exact->scalar);
+    column->inexact = ALL_LANES;
     for (uint32_t first = 0; first < wave->pool->extent; first += 4) {
         const double *const quad = &exact->nominal.real[first];
         uint32_t x, y;
         step_lane_pixel(wave->machine->step, wave->numbers[first], &x, &y);
         const double size =
             fabs(quad[0]) + fabs(quad[1] - quad[0]) * (x + 4) + fabs(quad[2] - quad[0]) * (y + 4);
-        const double error =
-            size * (rules->half ? rules->epsilon : INTERPOLATION_ROUNDINGS * rules->epsilon) +
-            (size > 0 ? rules->tiny : 0);
-        for (uint32_t i = 0; i < 4; i++) {
-            Value value = {{quad[i]}, {quad[i] - error}, {quad[i] + error}, cause};
-            if (error == 0)
-                value.cause = CAUSE_EITHER_ZERO;
-            else if (!(size + error < rules->huge && isfinite(quad[i])))
-                value = value_of_real(quad[i], LOOSE(INTERPOLATED) | wave->pool->here);
-            column_set(wave->pool, column, first + i, value);
-        }
+        const double error = size > 0 ? size * precision + rules->tiny : 0;
+        const bool is_finite = size + error < rules->huge && isfinite(quad[3]);
+        const Cause cause = !is_finite  ? LOOSE(INTERPOLATED) | wave->pool->here
+                            : error > 0 ? RANGE(INTERPOLATED) | CAUSE_OWN | wave->pool->here
+                                        : CAUSE_EITHER_ZERO;
+        for (uint32_t i = 0; i < 4; i++)
+            real_store(column, column->bounds, first + i,
+                       (Real){quad[i], quad[i] - error, quad[i] + error, cause});
     }
     return column;
 }
@@ -112,7 +110,7 @@ void wave_load_inputs(Wave *wave) {
     }
 }
 
-static void write_output(const Wave *wave, uint64_t lane, uint32_t offset, Scalar scalar,
+INLINE void write_output(const Wave *wave, uint64_t lane, uint32_t offset, Scalar scalar,
                          Value word, uint32_t store) {
     Machine *const machine = wave->machine;
     const uint32_t outputs = machine->step->outputs;

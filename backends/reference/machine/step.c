@@ -45,6 +45,7 @@ static Storage *add_workgroup_memory(Machine *machine, Batch *batch, const Varia
     *storage = (Storage){
         .data = arena_alloc(machine->arena, (size_t)stride * batch->workgroups + MEMORY_SLACK),
         .size = stride * batch->workgroups,
+        .page_shift = DENSE_PAGE_SHIFT,
         .watched = true,
         .is_workgroup = true,
         .unwritten = variable->initialiser ? 0 : POISON(UNINITIALISED) | cause_at(declaration)};
@@ -52,23 +53,16 @@ static Storage *add_workgroup_memory(Machine *machine, Batch *batch, const Varia
     return storage;
 }
 
-static bool is_aliased_block(const Module *module, const Variable *variable) {
-    return variable->kind == VARIABLE_WORKGROUP &&
-           (module->ids[variable->type->id].flags & ID_BLOCK) &&
-           module_has_capability(module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
-}
-
 // Workgroup variables that are blocks all begin at the same address.
 static void bind_workgroup_variable(Machine *machine, Batch *batch, const Variable *variable) {
-    const Module *const module = machine->program->module;
     const EntryPoint *const entry = machine->program->entry;
+    const bool aliases = machine->program->has_workgroup_blocks;
     uint32_t size = variable->layout->size;
-    for (uint32_t i = 0; is_aliased_block(module, variable) && i < entry->variables.count; i++)
-        if (is_aliased_block(module, entry->variables.items[i]))
+    for (uint32_t i = 0; aliases && i < entry->variables.count; i++)
+        if (entry->variables.items[i]->kind == VARIABLE_WORKGROUP)
             size = MAX(size, entry->variables.items[i]->layout->size);
     const uint32_t stride = (size + 7) / 8 * 8;
-    // If one is a block, then all are.
-    Storage *const storage = is_aliased_block(module, variable) && batch->workgroup_memory.count
+    Storage *const storage = aliases && batch->workgroup_memory.count
                                  ? batch->workgroup_memory.items[0]
                                  : add_workgroup_memory(machine, batch, variable, stride);
     add_region(

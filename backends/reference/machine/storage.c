@@ -2,13 +2,19 @@
 #include "backends/reference/machine/storage.h"
 
 static uint32_t page_count(const Storage *storage) {
-    return storage->size / PAGE_BYTES + 1;
+    return (storage->size >> storage->page_shift) + 1;
+}
+
+static uint32_t page_bytes(const Storage *storage) {
+    return 1U << storage->page_shift;
 }
 
 Shadow *storage_add_page(Arena *arena, Storage *storage, uint32_t offset) {
     if (!storage->pages)
         storage->pages = NEW_ARRAY(arena, Shadow *, page_count(storage));
-    return storage->pages[offset / PAGE_BYTES] = NEW_ARRAY(arena, Shadow, SHADOW_PAGE_WORDS);
+    storage->pages[offset >> storage->page_shift] =
+        NEW_ARRAY(arena, Shadow, page_bytes(storage) / 4);
+    return storage_word(storage, offset);
 }
 
 void shadow_split(Arena *arena, Shadow *word) {
@@ -28,8 +34,7 @@ typedef struct {
 } Piece;
 
 INLINE Piece piece_at(const Storage *storage, uint32_t offset) {
-    const Shadow *const page = storage->pages ? storage->pages[offset / PAGE_BYTES] : nullptr;
-    const Shadow *const word = page ? &page[offset / 4 % SHADOW_PAGE_WORDS] : nullptr;
+    const Shadow *const word = storage_word(storage, offset);
     if (word && word->split) {
         const Shadow *const byte = &word->bytes[offset % 4];
         return (Piece){byte->written ? byte : nullptr, offset - byte->part, 1};
@@ -90,16 +95,9 @@ Value storage_read(const Storage *storage, uint32_t offset, Scalar scalar, Cause
     return read_pieces(storage, offset, size, here);
 }
 
-void storage_write(Arena *arena, Storage *storage, uint32_t offset, Scalar scalar, Value word,
-                   Writer writer) {
-    scalar_store(scalar, storage->data + offset, word.nominal.integer);
-    FOR_SHADOWS (shadow, at, arena, storage, offset, scalar_size(scalar))
-        shadow_write(storage, shadow, scalar, at - offset, word, writer);
-}
-
 void storage_forget(Storage *storage) {
     for (uint32_t p = 0; storage->pages && p < page_count(storage); p++) {
-        for (uint32_t i = 0; storage->pages[p] && i < SHADOW_PAGE_WORDS; i++) {
+        for (uint32_t i = 0; storage->pages[p] && i < page_bytes(storage) / 4; i++) {
             Shadow *const word = &storage->pages[p][i];
             if (word->split)
                 memset(word->bytes, 0, 4 * sizeof(Shadow));
@@ -178,12 +176,11 @@ Cells storage_cells(Arena *arena, const Storage *storage) {
     Cells cells = {};
     LIST_RESERVE(arena, &cells, storage->scalars);
     for (uint32_t offset = 0; storage->pages && offset < storage->size;) {
-        const Shadow *const page = storage->pages[offset / PAGE_BYTES];
-        if (!page) {
-            offset += PAGE_BYTES;
+        const Shadow *const word = storage_word(storage, offset);
+        if (!word || (!word->written && !word->split)) {
+            offset += word ? 4 : page_bytes(storage);
             continue;
         }
-        const Shadow *const word = &page[offset / 4 % SHADOW_PAGE_WORDS];
         const Scalar field = word_field(word->scalar, word->cause);
         if (offset % 4 == 0 && shadow_is_whole(word) && scalar_size(field) == 4) {
             const Value value = shadow_value(word, scalar_load(SCALAR_U32, storage->data + offset));

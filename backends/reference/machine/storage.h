@@ -48,28 +48,36 @@ struct Shadow {
     uint8_t part; // how many bytes of the scalar come before this
 };
 
-enum { SHADOW_PAGE_WORDS = 64, PAGE_BYTES = 4 * SHADOW_PAGE_WORDS };
+// Shadows are made a page at a time. A stage writes only a few words of each output record.
+enum { DENSE_PAGE_SHIFT = 7, SPARSE_PAGE_SHIFT = 4 };
 
 typedef struct {
     uint8_t *data;
     uint32_t size;
-    Shadow **pages;    // null until the first write, and so is each page
-    uint32_t scalars;  // how many were written, at most
-    bool watched;      // something in this step may write it, so reads are recorded too
-    bool is_workgroup; // and so undefined until it is written
-    Cause unwritten;   // of what was never written
+    Shadow **pages;      // null until the first write, and so is each page
+    uint32_t page_shift; // a page is of 2 to this many bytes
+    uint32_t scalars;    // how many were written, at most
+    bool watched;        // something in this step may write it, so reads are recorded too
+    bool is_workgroup;   // and so undefined until it is written
+    Cause unwritten;     // of what was never written
 } Storage;
 
+// The shadow of the word at `offset`, or null if its page has never been used.
+INLINE Shadow *storage_word(const Storage *storage, uint32_t offset) {
+    Shadow *const page = storage->pages ? storage->pages[offset >> storage->page_shift] : nullptr;
+    return page ? &page[(offset & ((1U << storage->page_shift) - 1)) / 4] : nullptr;
+}
+
+// Gives the same as storage_word, which had none.
 Shadow *storage_add_page(Arena *arena, Storage *storage, uint32_t offset);
 void shadow_split(Arena *arena, Shadow *word);
 
 // The shadow of the word at `offset` or, if `narrow` or already split, of the byte.
 INLINE Shadow *storage_shadow(Arena *arena, Storage *storage, uint32_t offset, bool narrow,
                               uint32_t *covers) {
-    Shadow *page = storage->pages ? storage->pages[offset / PAGE_BYTES] : nullptr;
-    if (!page)
-        page = storage_add_page(arena, storage, offset);
-    Shadow *const word = &page[offset / 4 % SHADOW_PAGE_WORDS];
+    Shadow *word = storage_word(storage, offset);
+    if (!word)
+        word = storage_add_page(arena, storage, offset);
     if (narrow && !word->split)
         shadow_split(arena, word);
     *covers = word->split ? 1 : 4;
@@ -109,8 +117,14 @@ INLINE void shadow_write(Storage *storage, Shadow *shadow, Scalar scalar, uint32
 
 // Neither checks bounds or races.
 Value storage_read(const Storage *storage, uint32_t offset, Scalar scalar, Cause here);
-void storage_write(Arena *arena, Storage *storage, uint32_t offset, Scalar scalar, Value word,
-                   Writer writer);
+
+INLINE void storage_write(Arena *arena, Storage *storage, uint32_t offset, Scalar scalar,
+                          Value word, Writer writer) {
+    scalar_store(scalar, storage->data + offset, word.nominal.integer);
+    FOR_SHADOWS (shadow, at, arena, storage, offset, scalar_size(scalar))
+        shadow_write(storage, shadow, scalar, at - offset, word, writer);
+}
+
 // Makes it as if nothing had been written or read.
 void storage_forget(Storage *storage);
 // The sets follow bytes that have been copied.

@@ -113,6 +113,7 @@ typedef struct {
     double lost;      // by one underflow
     double as_one;    // the most roundings that are judged as one correctly rounded operation
     Cause cause;      // of the added error
+    int64_t is_free;  // even one operation may be replaced, as x * 0 by 0
     Cause overflowed; // of an expression whose nominal value is not finite
 } Settling;
 
@@ -128,11 +129,13 @@ INLINE Real settled(const FloatRules *r, Settling how, Expression e) {
     const double most = (e.x.high <= 0) & (e.size <= -e.x.low * (1 + 0x1p-40)) ? 0 : INFINITY;
     Real x = real_widen(r, e.x, greater(least, e.x.low - error), lesser(most, e.x.high + error),
                         how.cause | (e.x.cause & CAUSE_OWN));
-    x.cause |= is_several ? r->reordered_zero : 0;
+    // Identities of the reals do not keep the sign of a zero, or a NaN.
+    x.cause |= (is_several | (how.is_free != 0)) ? r->reordered_zero : 0;
     x.cause |= error > 0 ? r->taint : 0;
     const bool may_overflow = !(e.reach * (1 + growth) <= r->huge) | (relative > 0.25);
     const Cause beyond = r->environment.relaxed ? LOOSE(RELAXED_RANGE) : LOOSE(OVERFLOW);
-    return real_worsen(r, x, is_several & may_overflow,
+    return real_worsen(r, x,
+                       (is_several & may_overflow) | ((how.is_free != 0) & (x.value != x.value)),
                        fabs(x.value) < INFINITY ? beyond : how.overflowed);
 }
 
@@ -225,6 +228,7 @@ Column *reals_settle_pending(Pool *pool, Column *column) {
         .cause = r->environment.relaxed          ? RANGE(RELAXED)
                  : evaluation == EVALUATE_FREELY ? RANGE(REARRANGED)
                                                  : RANGE(INHERITED),
+        .is_free = evaluation == EVALUATE_FREELY,
         .overflowed = r->special ? r->special : LOOSE(OVERFLOW),
     };
     const Cause user = pool->here;

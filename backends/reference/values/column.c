@@ -53,7 +53,7 @@ void column_add_terms(Pool *pool, Column *column) {
 Column *column_new_bounded(Pool *pool, Scalar scalar) {
     Column *const column = column_new(pool, scalar);
     column_add_bounds(pool, column);
-    pool->work += 4;
+    pool->work += pool->extent / 4;
     return column;
 }
 

@@ -108,7 +108,8 @@ INLINE Real real_worsen(const FloatRules *r, Real x, bool condition, Cause cause
 INLINE Real real_widen(const FloatRules *r, Real x, double low, double high, Cause own) {
     const bool dominates = (high - low > 2 * (x.high - x.low)) & cause_is_bounded(x.cause);
     const Cause cause = own | r->here | (x.cause & CAUSE_STICKY);
-    const Cause before = x.cause & ~((low < x.low) | (high > x.high) ? (Cause)CAUSE_ENDS : 0);
+    const bool is_wider = (low < x.low) | (high > x.high);
+    const Cause before = x.cause & ~(is_wider ? (Cause)CAUSE_ENDS : 0);
     return (Real){x.value, low, high, dominates ? cause : before};
 }
 
