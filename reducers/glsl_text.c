@@ -93,28 +93,36 @@ static bool is_name_part(char character) {
     return isalnum((unsigned char)character) || character == '_';
 }
 
+// Where the head of an if or a loop ends, if one starts here; or 0.
+static uint32_t end_of_head(const char *text, uint32_t start, uint32_t end) {
+    static const char *const keywords[] = {"if", "for", "while"};
+    bool is_head = false;
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        is_head |=
+            end - start == strlen(keywords[i]) && !memcmp(text + start, keywords[i], end - start);
+    for (uint32_t depth = 0; is_head && text[end]; end++) {
+        depth += (uint32_t)(text[end] == '(') - (uint32_t)(text[end] == ')');
+        if (text[end] == ')' && depth == 0)
+            return end + 1;
+    }
+    return 0;
+}
+
 Sites glsl_fragments(Arena *arena, const char *text) {
     static const char operator_parts[] = "+-*/%<>=!&|^?:";
     Sites sites = {};
-    uint32_t statement = 0;
-    for (uint32_t at = skip_aside(text, 0) + (text[0] && text[0] != '#'), end = 0; text[at];
-         at = end) {
+    for (uint32_t at = 0, end = 0; text[at]; at = end) {
         end = skip_aside(text, at);
-        if (end != at) {
-            statement = end;
+        if (end != at)
             continue;
-        }
         end = at + MAX((uint32_t)strspn(text + at, operator_parts), 1);
         while (is_name_part(text[at]) && is_name_part(text[end]))
             end++;
-        if (text[at] == ',' || (strchr(operator_parts, text[at]) && text[end] == ' '))
+        const uint32_t head = end_of_head(text, at, end);
+        if (at > 0 && (text[at] == ',' || (strchr(operator_parts, text[at]) && text[end] == ' ')))
             add_operands(arena, &sites, text, at, end);
         else if (is_name_part(text[at]) && (text[end] == '(' || text[end] == ' '))
-            LIST_PUSH(arena, &sites, (Site){at, skip_blanks(text, end)});
-        else if (text[at] == '{' && skip_blanks(text, statement) < at)
-            LIST_PUSH(arena, &sites, (Site){skip_blanks(text, statement), at});
-        if (strchr("{}", text[at]) || (text[at] == ';' && text[end] == '\n'))
-            statement = end;
+            LIST_PUSH(arena, &sites, (Site){at, skip_blanks(text, head ? head : end)});
     }
     return sites;
 }

@@ -47,12 +47,13 @@ static inline void survey_add(Survey *survey, uint32_t at, uint32_t detail) {
 // Each is in the file of reducers/passes/ that its comment names.
 extern const Pass pass_delete_choices, pass_zero_choices, pass_lower_choices; // choices.c
 extern const Pass pass_delete_statements, pass_shorten_source;                // source.c
-extern const Pass pass_drop_steps, pass_precompute_steps;                     // recipe.c
+extern const Pass pass_drop_steps, pass_one_step;                             // recipe.c
 extern const Pass pass_expand_passes, pass_drop_passes;                       // recipe.c
 extern const Pass pass_one_lane, pass_fewer_lanes;                            // lanes.c
 extern const Pass pass_slice, pass_drop_outputs, pass_cut, pass_cut_counters; // cut.c
 extern const Pass pass_cut_to_wrong_value;                                    // cut.c
 extern const Pass pass_path_taken, pass_loops_once, pass_force_branches;      // control.c
+extern const Pass pass_skip_constructs, pass_join_blocks;                     // control.c
 extern const Pass pass_flatten, pass_sharpen;                                 // flatten.c
 extern const Pass pass_inline;                                                // inline.c
 extern const Pass pass_bypass, pass_fold, pass_plain_operations;              // values.c

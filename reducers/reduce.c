@@ -246,10 +246,11 @@ static void reduce_glsl(Search *search) {
 static void reduce_code(Search *search) {
     run_passes(search,
                PASSES(&pass_slice, &pass_one_lane, &pass_path_taken, &pass_drop_outputs, &pass_cut,
-                      &pass_slice, &pass_loops_once, &pass_drop_unused, &pass_expand_passes,
-                      &pass_drop_passes, &pass_fewer_lanes, &pass_inline, &pass_bypass,
-                      &pass_force_branches, &pass_cut_counters, &pass_fold, &pass_fewer_components,
-                      &pass_plain_scalars, &pass_drop_annotations),
+                      &pass_slice, &pass_loops_once, &pass_skip_constructs, &pass_join_blocks,
+                      &pass_drop_unused, &pass_expand_passes, &pass_drop_passes, &pass_fewer_lanes,
+                      &pass_inline, &pass_bypass, &pass_force_branches, &pass_cut_counters,
+                      &pass_fold, &pass_fewer_components, &pass_plain_scalars,
+                      &pass_drop_annotations),
                NONE);
 }
 
@@ -309,7 +310,7 @@ Case reduce_case(Arena *arena, const Case *original, Symptom symptom, const Judg
     Draft first = {.test_case = *original};
     first.test_case.expectations.count = 0; // they speak of the shaders as they were
     adopt(&search, &first, &symptom);
-    run_passes(&search, PASSES(&pass_drop_steps, &pass_precompute_steps), NONE);
+    run_passes(&search, PASSES(&pass_drop_steps, &pass_one_step), NONE);
     for (uint32_t shader = 0; shader < search.best.draft.test_case.shaders.count; shader++) {
         search.best.draft.shader = shader;
         search.held[0] = search.held[1] = nullptr;

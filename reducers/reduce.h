@@ -41,6 +41,8 @@ typedef struct {
     bool (*proceed)(void *context, const char *step, const Case *best);
 } Judge;
 
+// One STEP_RUN of a script by itself, on the memory that the earlier steps leave.
+Case case_of_step(Arena *arena, const Case *test_case, uint32_t index, const Memory *before);
 // The instructions in the function bodies of all its shaders.
 uint32_t case_body_size(const Case *test_case);
 // The smallest case found, which is one that the judge accepted or else the original.

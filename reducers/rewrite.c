@@ -59,7 +59,7 @@ void rewrite_tidy(Rewrite *rewrite, const Module *before, uint32_t tidiness) {
         mend_control(rewrite);
     sweep(rewrite, tidiness & TIDY_DEAD_CODE ? nullptr : before);
     if (tidiness & TIDY_BLOCKS) {
-        join_blocks(rewrite);
+        join_blocks(rewrite, nullptr);
         sweep(rewrite, tidiness & TIDY_DEAD_CODE ? nullptr : before);
     }
     drop_unused_resources(rewrite->arena, &rewrite->draft.test_case);

@@ -56,7 +56,8 @@ static inline Words instruction_operands(const Instruction *instruction) {
 // The stages of rewrite_tidy, in reducers/tidy/. Each commits what it does.
 void mend_control(Rewrite *rewrite);
 void sweep(Rewrite *rewrite, const Module *kept_dead);
-void join_blocks(Rewrite *rewrite);
+void join_blocks(Rewrite *rewrite, const bool *only); // by label, or null for all
+bool block_can_be_joined(const Module *module, const FlowBlock *flow, uint32_t index);
 void drop_unused_resources(Arena *arena, Case *test_case);
 // By id: whether anything uses it, other than names, decorations and an entry point's interface.
 const bool *find_used_ids(Arena *arena, const Module *module);

@@ -4,14 +4,17 @@
 #include "harness/reduction/locate.h"
 
 #include "harness/check/describe.h"
+#include "harness/reduction/attempt.h"
 #include "harness/reduction/path.h"
 #include "reducers/flow.h"
+#include "reducers/reduce.h"
 
 enum {
     PROBES_AT_ONCE = 256, // compile time grows faster than the module
     PROBE_BYTES_AT_ONCE = 8 << 20,
     FEW_OCCURRENCES = 32,
     MANY_OCCURRENCES = 4096,
+    MAX_STEPS_SEARCHED = 32,
     SPARSE_STRIDE = 7, // if probing every value hides the bug, every seventh is probed in turn
 };
 
@@ -254,12 +257,8 @@ static Location conclude(const Search *search, uint32_t wrong_store) {
     return source == NONE ? search->location : describe_instruction(search->arena, module, source);
 }
 
-Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
-                      const Verdict *verdict) {
-    const Case *const test_case = &prepared->test_case;
-    if (!target_takes_edits(target) || test_case->shaders.count != 1 ||
-        test_case->steps.count != 1 || verdict->mismatches.count == 0)
-        return (Location){};
+static Location locate_in_step(Arena *arena, const Case *test_case, Target *target,
+                               const Verdict *verdict) {
     const Mismatch *wrong = verdict->mismatches.items;
     while (wrong->lane == NONE && wrong + 1 < verdict->mismatches.items + verdict->mismatches.count)
         wrong++;
@@ -276,6 +275,34 @@ Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
     }
     // After a translator, a store's index is not one of this module's.
     return conclude(&search, verdict->culprit_index == 0 ? wrong->store : NONE);
+}
+
+// A script is searched step by step, each on the memory that the reference gives it.
+Location locate_value(Arena *arena, const Prepared *prepared, Target *target,
+                      const Verdict *verdict) {
+    const Case *const test_case = &prepared->test_case;
+    if (!target_takes_edits(target) || verdict->mismatches.count == 0)
+        return (Location){};
+    if (test_case->steps.count == 1 && test_case->shaders.count == 1 &&
+        test_case->expectations.count == 0)
+        return locate_in_step(arena, test_case, target, verdict);
+    for (uint32_t i = 0; i < MIN(test_case->steps.count, MAX_STEPS_SEARCHED); i++) {
+        Case start = *test_case;
+        start.steps.count = i;
+        const Memory *const before = test_case->steps.items[i].kind == STEP_RUN
+                                         ? attempt_predict(arena, &start, target, 0).memory
+                                         : nullptr;
+        if (!before)
+            continue;
+        const Case step = case_of_step(arena, test_case, i, before);
+        Prepared alone;
+        if (!attempt_prepare(arena, &step, prepared, target, &alone))
+            continue;
+        const Verdict own = check(arena, &alone, target, nullptr);
+        if (own.kind == VERDICT_MISMATCH && own.mismatches.count > 0)
+            return locate_in_step(arena, &step, target, &own);
+    }
+    return (Location){};
 }
 
 void locate(Arena *arena, const Prepared *prepared, Target *target, Verdict *verdict) {

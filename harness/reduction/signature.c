@@ -42,6 +42,8 @@ static const char *general_message(Arena *arena, const char *message) {
             text_append(arena, &text, "%c", length ? '_' : *at == '|' ? '/' : *at);
         at += MAX(length, 1);
     }
+    while (text.count > 0 && strchr(": ", text.items[text.count - 1]))
+        text.items[--text.count] = '\0';
     return text_string(&text);
 }
 

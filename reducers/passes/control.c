@@ -159,6 +159,38 @@ static void run_loops_once(Rewrite *rewrite, const Site *sites, uint32_t count) 
     rewrite->control_changed = true;
 }
 
+static void find_constructs(Survey *survey) {
+    for (uint32_t b = 0; b < survey->module->blocks.count; b++)
+        if (survey->module->blocks.items[b].merge)
+            survey_add(survey, b, 0);
+}
+
+static void skip_constructs(Rewrite *rewrite, const Site *sites, uint32_t count) {
+    for (const Site *site = sites; site < sites + count; site++) {
+        const Block *const header = &rewrite->module->blocks.items[site->at];
+        editor_remove(rewrite->editor, flow_merge_instruction(rewrite->module, site->at));
+        editor_replace(rewrite->editor, header->last, OP_Branch, WORDS(header->merge));
+    }
+    rewrite->control_changed = true;
+}
+
+// There are any only while the bug needs some, so that tidying may not join them all.
+static void find_needless_blocks(Survey *survey) {
+    const FlowBlock *const flow = flow_analyse(survey->arena, survey->module);
+    for (uint32_t b = 0; b < survey->module->blocks.count; b++)
+        if (block_can_be_joined(survey->module, flow, b))
+            survey_add(survey, survey->module->blocks.items[b].label, 0);
+}
+
+static void join_some_blocks(Rewrite *rewrite, const Site *sites, uint32_t count) {
+    bool *const chosen = NEW_ARRAY(rewrite->arena, bool, rewrite->module->bound);
+    for (const Site *site = sites; site < sites + count; site++)
+        chosen[site->at] = true;
+    join_blocks(rewrite, chosen);
+}
+
+const Pass pass_skip_constructs = {"skip constructs", 0, find_constructs, skip_constructs};
+const Pass pass_join_blocks = {"join blocks", 0, find_needless_blocks, join_some_blocks};
 const Pass pass_path_taken = {"keep the path taken", PASS_TRACE_ALL | PASS_TRACE_SITES,
                               find_one_way_branches, redirect_branches};
 const Pass pass_loops_once = {"run loops once", 0, find_loops, run_loops_once};

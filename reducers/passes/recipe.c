@@ -30,23 +30,35 @@ static void drop_steps(Rewrite *rewrite, const Site *sites, uint32_t count) {
     drop_unused_resources(rewrite->arena, test_case);
 }
 
-static void find_later_steps(Survey *survey) {
-    for (uint32_t i = 1; i < survey->draft->test_case.steps.count; i++)
-        survey_add(survey, i, 0);
+Case case_of_step(Arena *arena, const Case *test_case, uint32_t index, const Memory *before) {
+    Case alone = case_copy(arena, test_case);
+    Step *const step = &alone.steps.items[index];
+    alone.shaders = (typeof(alone.shaders)){&alone.shaders.items[step->shader], 1, 1};
+    alone.steps = (typeof(alone.steps)){step, 1, 1};
+    alone.expectations.count = 0;
+    step->shader = 0;
+    for (uint32_t r = 0; r < alone.resources.count; r++)
+        alone.resources.items[r].data.data = before[r].data;
+    drop_unused_resources(arena, &alone);
+    return alone;
 }
 
-// The steps before a site go, and memory starts as they would have left it.
-static void precompute_steps(Rewrite *rewrite, const Site *sites, uint32_t) {
-    Case *const test_case = &rewrite->draft.test_case;
-    Case start = *test_case;
+static void find_later_runs(Survey *survey) {
+    for (uint32_t i = 1; i < survey->draft->test_case.steps.count; i++)
+        if (survey->draft->test_case.steps.items[i].kind == STEP_RUN)
+            survey_add(survey, i, 0);
+}
+
+static void keep_one_step(Rewrite *rewrite, const Site *sites, uint32_t) {
+    Case start = rewrite->draft.test_case;
     start.steps.count = sites->at;
     const Memory *const memory =
         rewrite->judge->predict(rewrite->judge->context, rewrite->arena, &start, 0).memory;
     if (!memory)
         rewrite_abandon(rewrite);
-    for (uint32_t r = 0; r < test_case->resources.count; r++)
-        test_case->resources.items[r].data.data = memory[r].data;
-    drop_steps(rewrite, (const Site[]){{0, 0}, {sites->at - 1, 0}}, 2);
+    rewrite->draft.test_case =
+        case_of_step(rewrite->arena, &rewrite->draft.test_case, sites->at, memory);
+    rewrite->draft.shader = 0;
 }
 
 static void find_recipe(Survey *survey) {
@@ -85,7 +97,7 @@ static void drop_passes(Rewrite *rewrite, const Site *sites, uint32_t count) {
 }
 
 const Pass pass_drop_steps = {"drop steps", PASS_UNTIDY, find_steps, drop_steps};
-const Pass pass_precompute_steps = {"precompute steps", PASS_UNTIDY | PASS_SINGLY, find_later_steps,
-                                    precompute_steps};
+const Pass pass_one_step = {"keep one step", PASS_UNTIDY | PASS_SINGLY, find_later_runs,
+                            keep_one_step};
 const Pass pass_expand_passes = {"spell out passes", PASS_UNTIDY, find_recipe, expand_recipe};
 const Pass pass_drop_passes = {"drop passes", PASS_UNTIDY, find_passes, drop_passes};

@@ -31,11 +31,13 @@ static bool is_needless(const Module *module, const FlowBlock *flow, uint32_t in
                              flow_terminator(module, last)->op == OP_Branch);
 }
 
-static void drop_needless_choices(Rewrite *rewrite) {
+static void drop_needless_choices(Rewrite *rewrite, const bool *only) {
     const Module *const module = rewrite->module;
     const FlowBlock *const flow = flow_analyse(rewrite->arena, module);
     for (uint32_t b = 0; b < module->blocks.count; b++) {
         const Block *const block = &module->blocks.items[b];
+        if (only && !only[block->label])
+            continue;
         for (uint32_t i = block->first; i < block->last; i++) {
             const Instruction *const phi = &module->instructions[i];
             if (phi->op == OP_Phi && sole_value(phi)) {
@@ -69,19 +71,29 @@ static bool is_continuation(const Module *module, const FlowBlock *flow, uint32_
            flow_terminator(module, before)->op == OP_Branch;
 }
 
-void join_blocks(Rewrite *rewrite) {
-    drop_needless_choices(rewrite);
+bool block_can_be_joined(const Module *module, const FlowBlock *flow, uint32_t index) {
+    return flow[index].reachable &&
+           (is_needless(module, flow, index) || is_continuation(module, flow, index));
+}
+
+static bool joins(const Module *module, const FlowBlock *flow, uint32_t index, const bool *only) {
+    return (!only || only[module->blocks.items[index].label]) &&
+           is_continuation(module, flow, index);
+}
+
+void join_blocks(Rewrite *rewrite, const bool *only) {
+    drop_needless_choices(rewrite, only);
     const Module *const module = rewrite->module;
     const FlowBlock *const flow = flow_analyse(rewrite->arena, module);
     for (uint32_t head = 0; head < module->blocks.count; head++) {
-        if (!flow[head].reachable || is_continuation(module, flow, head))
+        if (!flow[head].reachable || joins(module, flow, head, only))
             continue;
         const Block *const first = &module->blocks.items[head];
         editor_seek(rewrite->editor, first->last);
         uint32_t tail = head;
         while (flow_terminator(module, tail)->op == OP_Branch) {
             const uint32_t next = flow_index(module, flow_terminator(module, tail)->operands[0]);
-            if (!is_continuation(module, flow, next))
+            if (!joins(module, flow, next, only))
                 break;
             const Block *const joined = &module->blocks.items[next];
             editor_remove(rewrite->editor, module->blocks.items[tail].last);

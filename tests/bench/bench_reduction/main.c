@@ -1,14 +1,16 @@
 // How small, how fast and how well located and grouped reduced cases are.
 //     bench_reduction [FAULTS [EACH [INSTRUCTIONS]]]     planted faults, in process
 //     bench_reduction --via T [EACH [INSTRUCTIONS]]      the bugs of a real translator
+//     bench_reduction --files FAULTS FILE...             planted faults, in your own shaders
 // With SHOW set in the environment it prints each reduced module.
 #include "core/spirv_tools.h"
 #include "harness/reduction/locate.h"
 #include "harness/reduction/reduction.h"
 #include "harness/reduction/signature.h"
+#include "harness/triage/triage.h"
+#include "reducers/reduce.h"
 #include "tests/tools/planted/faults/hunt.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -19,6 +21,7 @@ typedef LIST(double) Samples;
 typedef struct {
     Arena *arena;
     uint32_t each, instructions;
+    Strings files;
     Samples before, after, attempts, seconds;
     uint32_t undefined, wrong_values, named;
     Strings signatures;
@@ -28,13 +31,15 @@ typedef struct {
 // A branch has no id, so it is known by its operation alone.
 static bool names_fault(Arena *arena, const Case *test_case, const PlantedFaults *faults,
                         const Location *location) {
-    const Module *const module = test_case->shaders.items[0].module;
-    Struck struck = {};
-    faults_plant(arena, module, faults, &(Words){}, &struck, &(Error){});
-    for (uint32_t i = 0; i < struck.count; i++)
-        if (module->instructions[struck.items[i]].result == location->id &&
-            module->instructions[struck.items[i]].op == location->op)
-            return true;
+    for (uint32_t s = 0; s < test_case->shaders.count; s++) {
+        const Module *const module = test_case->shaders.items[s].module;
+        Struck struck = {};
+        faults_plant(arena, module, faults, &(Words){}, &struck, &(Error){});
+        for (uint32_t i = 0; i < struck.count; i++)
+            if (module->instructions[struck.items[i]].result == location->id &&
+                module->instructions[struck.items[i]].op == location->op)
+                return true;
+    }
     return false;
 }
 
@@ -60,17 +65,18 @@ static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFau
         reduce_finding(arena, &caught->prepared, &caught->verdict, target, &(ReductionOptions){});
     const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     const Module *const small = reduction.prepared.test_case.shaders.items[0].module;
-    const uint32_t before = module_body_size(caught->prepared.test_case.shaders.items[0].module);
+    const uint32_t before = case_body_size(&caught->prepared.test_case);
+    const uint32_t after = case_body_size(&reduction.prepared.test_case);
     const char *const signature =
         signature_of(arena, &reduction.prepared.test_case, &reduction.verdict);
-    printf("%-26s %5" PRIu64 " %6u %5u %8u %7.2f  %-10s %s\n", faults ? faults->items[0]->name : "",
-           caught->seed, before, module_body_size(small), reduction.attempts, seconds, located,
-           signature);
+    printf("%-26s %6u %5u %8u %7.2f  %-10s %s    %s\n", faults ? faults->items[0]->name : "",
+           before, after, reduction.attempts, seconds, located, signature,
+           caught->prepared.test_case.name);
     if (getenv("SHOW"))
         puts(spirv_disassemble(arena, small->words, &(Error){}));
     fflush(stdout);
     LIST_PUSH(bench->arena, &bench->before, before);
-    LIST_PUSH(bench->arena, &bench->after, module_body_size(small));
+    LIST_PUSH(bench->arena, &bench->after, after);
     LIST_PUSH(bench->arena, &bench->attempts, reduction.attempts);
     LIST_PUSH(bench->arena, &bench->seconds, seconds);
     bench->undefined += reduction.prepared.prediction.faults.count > 0;
@@ -88,6 +94,23 @@ static void measure_target(Bench *bench, Target *target, const PlantedFaults *fa
          seed = caught.seed + 1, done++)
         measure(bench, arena, target, faults, &caught);
     bench->bugs += done > 0;
+    arena_destroy(arena);
+}
+
+static void measure_files(Bench *bench, Target *target, const PlantedFaults *faults) {
+    Arena *const arena = arena_create();
+    const uint32_t before = bench->after.count;
+    for (uint32_t i = 0; i < bench->files.count; i++) {
+        TriageResults results = {};
+        arena_reset(arena);
+        if (triage_file(arena, bench->files.items[i], &(TriageOptions){.quiet = true}, &target, 1,
+                        &results, &(Error){}) &&
+            verdict_is_finding(results.items[0].verdict.kind) &&
+            results.items[0].witness.test_case.shaders.count > 0)
+            measure(bench, arena, target, faults,
+                    &(Catch){results.items[0].witness, results.items[0].verdict, 0});
+    }
+    bench->bugs += bench->after.count > before;
     arena_destroy(arena);
 }
 
@@ -117,11 +140,12 @@ static bool run(Bench *bench, const char *via, const char *names, Error *error) 
     PlantedFaults faults = {};
     if (!via && !faults_named(bench->arena, names, &faults, error))
         return false;
-    printf("%-26s %5s %6s %5s %8s %7s  %-10s %s\n", "fault", "seed", "before", "after", "attempts",
-           "seconds", "located", "signature");
+    printf("%-26s %6s %5s %8s %7s  %-10s %s\n", "fault", "before", "after", "attempts", "seconds",
+           "located", "signature, and case");
     for (uint32_t i = 0; i < faults.count; i++) {
         const PlantedFaults one = {&faults.items[i], 1, 1};
-        measure_target(bench, faults_target(bench->arena, &one), &one);
+        (bench->files.count ? measure_files
+                            : measure_target)(bench, faults_target(bench->arena, &one), &one);
     }
     if (via) {
         const TargetSpec spec = {.via = {&via, 1, 1}, .backend = "ref", .timeout = 10};
@@ -139,11 +163,14 @@ static bool run(Bench *bench, const char *via, const char *names, Error *error) 
 
 int main(int count, char **arguments) {
     const bool is_real = count > 2 && strcmp(arguments[1], "--via") == 0;
-    count -= is_real;
-    arguments += is_real;
+    const bool has_files = count > 3 && strcmp(arguments[1], "--files") == 0;
+    count -= is_real || has_files;
+    arguments += is_real || has_files;
     Bench bench = {.arena = arena_create(),
                    .each = count > 2 ? (uint32_t)strtoul(arguments[2], nullptr, 10) : 1,
                    .instructions = count > 3 ? (uint32_t)strtoul(arguments[3], nullptr, 10) : 3000};
+    for (int i = 2; has_files && i < count; i++)
+        LIST_PUSH(bench.arena, &bench.files, arguments[i]);
     Error error;
     const bool done =
         run(&bench, is_real ? arguments[1] : nullptr, count > 1 ? arguments[1] : "all", &error);
