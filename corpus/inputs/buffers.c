@@ -5,6 +5,7 @@
 
 enum {
     LEAST_ELEMENTS = 1024,
+    LEAST_PERIOD = 64,
     ELEMENTS_A_LANE = 4,   // a lane often handles a few neighbours
     SPARE_BYTES = 4 << 20, // the most that is spent on elements beyond one a lane
     MAX_POINTER_DEPTH = 4, // where a linked list ends in a null address
@@ -46,12 +47,23 @@ static Filling start_filling(Drawing *drawing, const char *name, uint64_t size) 
                      .resource = {RESOURCE_BUFFER, name, .data = {memory, size}}, .memory = memory};
 }
 
+// Drawing is slow beside copying, so once every lane has a row, the rows repeat. Their period is
+// odd, which keeps an index that is wrong by a power of two from finding the right value.
 static void fill_rows(Filling *filling, const Layout *element, uint32_t stride, const Use *use,
                       const Hints *hints, uint64_t offset) {
-    for (uint32_t row = 0; stride && offset + element->size <= filling->resource.data.size; row++) {
+    const size_t size = filling->resource.data.size;
+    const uint32_t period = MAX(filling->drawing->lanes, LEAST_PERIOD) | 1;
+    // A tame index is its row's number, so that lanes do not meet.
+    const bool may_repeat = filling->dice.tameness < TAME_VERY || !hints_within(use).limit;
+    for (uint32_t row = 0; stride && offset + element->size <= size; row++, offset += stride) {
+        if (row == period && may_repeat && filling->resource.addresses.count == 0) {
+            for (const size_t block = (size_t)period * stride; offset < size; offset += block)
+                memcpy(filling->memory + offset, filling->memory + offset - block,
+                       MIN(block, size - offset));
+            return;
+        }
         dice_start_row(&filling->dice, row);
         fill(filling, element, use, hints, offset);
-        offset += stride;
     }
 }
 

@@ -12,3 +12,8 @@ foreach(reader spirv inputs amber known)
   target_link_libraries(fuzz_${reader} PRIVATE fuzz_support)
 endforeach()
 target_link_libraries(test_corpus PRIVATE fuzz_support)
+
+# Clang's check of indirect calls reads the bytes before a function, and JIT code starts its page.
+if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+  target_compile_options(shdiff_library PRIVATE -fno-sanitize=function)
+endif()
