@@ -8,7 +8,7 @@ enum {
     GENERATED_ATTEMPTS = 6,
     LANE_ATTEMPTS = 2,       // within one draw of a file's inputs
     FAILURES_A_TAMENESS = 2, // before the draws get tamer for good
-    STALE_DRAWS = 10,        // in a row that reach no new block
+    STALE_DRAWS = 10,        // in a row that show nothing new
     DRAWING_WORK = 1 << 25,  // in lane steps, of which a byte of memory costs two
 };
 
@@ -115,10 +115,11 @@ typedef enum : uint8_t { SIGHT_NONE, SIGHT_UNCHECKED, SIGHT_CHECKED } Sight;
 
 // The search for a file's inputs.
 typedef struct {
-    Arena *arena;
+    Arena *arena, *scratch;
     const Case *loaded;
     const PrepareOptions *options;
     DrawOptions draw;
+    bool drew; // something was left to chance
     uint64_t work;
     Tameness wildest; // that is still worth drawing
     uint32_t failures, stale;
@@ -128,9 +129,9 @@ typedef struct {
     Error *error;
 } Search;
 
-static bool run_counted(Search *search, const Case *test_case, Prepared *prepared) {
+static bool run_counted(Search *search, Arena *arena, const Case *test_case, Prepared *prepared) {
     const PrepareOptions quick = quick_options(search->options);
-    if (!prepare_frozen(search->arena, test_case, &quick, prepared, search->error))
+    if (!prepare_frozen(arena, test_case, &quick, prepared, search->error))
         return false;
     size_t bytes = 0;
     for (uint32_t i = 0; i < test_case->resources.count; i++)
@@ -140,7 +141,7 @@ static bool run_counted(Search *search, const Case *test_case, Prepared *prepare
     return true;
 }
 
-static bool mend_lanes(Search *search, Prepared *prepared) {
+static bool mend_lanes(Search *search, Arena *arena, Prepared *prepared) {
     // The tamest draw may cover one pixel alone, and the others are then no sound example.
     if (search->draw.tameness == TAME_FULLY)
         return true;
@@ -148,15 +149,21 @@ static bool mend_lanes(Search *search, Prepared *prepared) {
     for (uint32_t i = 0; i < prepared->test_case.resources.count; i++)
         has_lanes |= has_drawn_lanes(&prepared->test_case.resources.items[i]);
     for (uint32_t attempt = 0; has_lanes && attempt < LANE_ATTEMPTS; attempt++) {
-        const Units units = find_faulty_units(search->arena, prepared);
+        const Units units = find_faulty_units(arena, prepared);
         if (units.faulty_count == 0 || units.faulty_count == units.count)
             break;
-        const Case mended =
-            replace_faulty_units(search->arena, &prepared->test_case, &units, nullptr);
-        if (!run_counted(search, &mended, prepared))
+        const Case mended = replace_faulty_units(arena, &prepared->test_case, &units, nullptr);
+        if (!run_counted(search, arena, &mended, prepared))
             return false;
     }
     return true;
+}
+
+static bool make_draw(Search *search, Arena *arena, Prepared *prepared) {
+    Case drawn;
+    return inputs_draw(arena, search->loaded, &search->draw, &drawn, &search->drew,
+                       search->error) &&
+           run_counted(search, arena, &drawn, prepared) && mend_lanes(search, arena, prepared);
 }
 
 // Whether the draw runs a block, or checks what an instruction stores, that no other did.
@@ -180,17 +187,25 @@ static bool makes_progress(Search *search, const Prepared *prepared) {
     return found;
 }
 
-static bool has_work_left(const Search *search) {
+static bool has_blocks_left(const Search *search) {
     const Shader *const shader = &search->loaded->shaders.items[0];
-    return shader_count_blocks(shader, search->reached) < shader_count_blocks(shader, nullptr) ||
-           memchr(search->sights, SIGHT_UNCHECKED, shader->module->instruction_count);
+    return shader_count_blocks(shader, search->reached) < shader_count_blocks(shader, nullptr);
+}
+
+// Exact results come from the tamest draws alone, and a few of those have every kind.
+static bool is_finished(const Search *search, uint32_t kept) {
+    const uint32_t instructions = search->loaded->shaders.items[0].module->instruction_count;
+    if (!search->drew || search->stale >= STALE_DRAWS || (kept > 0 && search->work > DRAWING_WORK))
+        return true;
+    return kept >= LEAST_DRAWS && !has_blocks_left(search) &&
+           (search->stale >= LEAST_DRAWS || !memchr(search->sights, SIGHT_UNCHECKED, instructions));
 }
 
 // The first draws get tamer in turn, since tame ones make float arithmetic exact. After those the
 // wildest, which take constants from the shader, share the work with the tamest.
 static void choose_tameness(Search *search, uint32_t kept) {
     DrawOptions *const draw = &search->draw;
-    const bool rests = kept >= LEAST_DRAWS && draw->attempt % 3 == 1;
+    const bool rests = kept >= LEAST_DRAWS && (draw->attempt % 3 == 1 || !has_blocks_left(search));
     draw->tameness = (Tameness)MAX(search->wildest, rests               ? TAME_FULLY
                                                     : kept < TAME_FULLY ? kept
                                                                         : TAME_NOT);
@@ -204,41 +219,41 @@ static bool is_endless(const Prepared *prepared) {
     return false;
 }
 
-// Keeps sound draws in `draws`, and the last of the others in `faulty`.
-static bool search_draws(Search *search, uint32_t max_draws, PreparedList *draws,
-                         Prepared *faulty) {
-    for (bool drew = true; drew && draws->count < max_draws; search->draw.attempt++) {
-        choose_tameness(search, draws->count);
-        Case drawn;
+static void learn_from_fault(Search *search, const Prepared *faulty, uint32_t kept) {
+    if (search->draw.ignores_bounds) {
+        search->heeds_bounds = true;
+        search->draw.attempt--; // the same draw again, within them
+    } else if (kept >= LEAST_DRAWS && search->draw.tameness > search->wildest) {
+        search->stale++;
+    } else if (++search->failures % FAILURES_A_TAMENESS == 0 || is_endless(faulty)) {
+        search->stale += search->wildest == TAME_FULLY ? STALE_DRAWS / 2 : 0;
+        search->wildest = MIN(search->wildest + 1, TAME_FULLY);
+    }
+}
+
+// Keeps sound draws in `draws`; if there is none, `last` is a faulty one. Few of the later draws
+// are kept, so they are tried in memory that is used again, and made anew if they are wanted.
+static bool search_draws(Search *search, uint32_t max_draws, PreparedList *draws, Prepared *last) {
+    for (; draws->count < max_draws && !is_finished(search, draws->count); search->draw.attempt++) {
+        const bool is_trial = draws->count >= LEAST_DRAWS;
         Prepared prepared;
-        if (!inputs_draw(search->arena, search->loaded, &search->draw, &drawn, &drew,
-                         search->error) ||
-            !run_counted(search, &drawn, &prepared) || !mend_lanes(search, &prepared)) {
+        choose_tameness(search, draws->count);
+        arena_reset(search->scratch);
+        if (!make_draw(search, is_trial ? search->scratch : search->arena, &prepared)) {
             // Drawn specialisation constants can take a shader past a limit; its defaults cannot.
             if (search->draw.attempt == 0)
                 return false;
             search->stale++;
-        } else if (prepared.prediction.faults.count > 0 && search->draw.ignores_bounds) {
-            search->heeds_bounds = true;
-            search->draw.attempt--;
-        } else if (prepared.prediction.faults.count > 0 &&
-                   search->draw.tameness > search->wildest && draws->count >= LEAST_DRAWS) {
-            search->stale++;
         } else if (prepared.prediction.faults.count > 0) {
-            *faulty = prepared;
-            if (++search->failures % FAILURES_A_TAMENESS == 0 || is_endless(&prepared)) {
-                search->stale += search->wildest == TAME_FULLY ? STALE_DRAWS / 2 : 0;
-                search->wildest = MIN(search->wildest + 1, TAME_FULLY);
-            }
-        } else if (makes_progress(search, &prepared) || draws->count < LEAST_DRAWS) {
+            *last = prepared;
+            learn_from_fault(search, &prepared, draws->count);
+        } else if ((makes_progress(search, &prepared) || !is_trial) &&
+                   (!is_trial || make_draw(search, search->arena, &prepared))) {
             LIST_PUSH(search->arena, draws, prepared);
             search->stale = 0;
         } else {
             search->stale++;
         }
-        if (search->stale >= STALE_DRAWS || (draws->count > 0 && search->work > DRAWING_WORK) ||
-            (draws->count >= LEAST_DRAWS && !has_work_left(search)))
-            break;
     }
     return true;
 }
@@ -250,14 +265,18 @@ bool prepare_loaded(Arena *arena, const Case *loaded, const DrawOptions *draw, u
     if (loaded->steps.count == 0 && loaded->expectations.count == 0) {
         Search search = {
             .arena = arena,
+            .scratch = arena_create(),
             .loaded = loaded,
+            .drew = true,
             .options = options,
             .draw = *draw,
             .wildest = draw->tameness,
             .reached = NEW_ARRAY(arena, uint8_t, loaded->shaders.items[0].module->blocks.count),
             .sights = NEW_ARRAY(arena, Sight, loaded->shaders.items[0].module->instruction_count),
             .error = error};
-        if (!search_draws(&search, MAX(max_draws, 1), draws, &last))
+        const bool searched = search_draws(&search, MAX(max_draws, 1), draws, &last);
+        arena_destroy(search.scratch);
+        if (!searched)
             return false;
         error->kind = ERROR_NONE;
         if (draws->count > 0)

@@ -23,7 +23,7 @@ bool prepare_generated(Arena *arena, const Case *generated, const PrepareOptions
 
 typedef LIST(Prepared) PreparedList;
 
-// For what load_file gave: at least one draw, and more while they reach new blocks, up to
+// For what load_file gave: at least one draw, and more while they show something new, up to
 // `max_draws`. Either none of them has faults, or there is just one.
 bool prepare_loaded(Arena *arena, const Case *loaded, const DrawOptions *draw, uint32_t max_draws,
                     const PrepareOptions *options, PreparedList *draws, Error *error);

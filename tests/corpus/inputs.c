@@ -111,7 +111,7 @@ Test(inputs, quads_are_planes_and_rectangles) {
 Test(inputs, edge_values_appear) {
     const Case drawn = must_draw(
         "a.comp", GLSL "layout(binding = 0) buffer B { float x[]; };\nvoid main() { x[0] *= 2; }\n",
-        nullptr, (DrawOptions){});
+        nullptr, (DrawOptions){.groups = {1024}});
     uint32_t classes = 0;
     for (uint32_t i = 0; i < 1024; i++)
         classes |= 1U << fpclassify((float)float_at(resource_named(&drawn, "0:0"), 4 * i));
