@@ -110,3 +110,9 @@ Test(control, sets_pass_from_step_to_step) {
     cr_expect(allows(output(&run, 0), 15.15426224 + 20 * 0x1p-20));
     cr_expect_not(allows(output(&run, 0), 15.1544));
 }
+
+Test(control, a_loaded_value_outlives_a_store_to_its_variable) {
+    const Run run = RUN("int a = i[0]; oi[0] = a++ * 10 + a; oi[1] = a + (a = 7);", INTS(3));
+    expect_exact(output(&run, 0), 34);
+    expect_exact(output(&run, 1), 11);
+}

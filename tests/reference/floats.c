@@ -131,6 +131,7 @@ Test(floats, the_sign_of_a_zero_decides_the_side_of_the_cut) {
 Test(floats, a_tie_in_round_goes_either_way) {
     const Run run = RUN("of[0] = round(f[0]); of[1] = roundEven(f[0]);", FLOATS(2.5F));
     cr_expect(allows(output(&run, 0), 2) && allows(output(&run, 0), 3));
+    cr_expect_not(allows(output(&run, 0), 2.5));
     expect_exact(output(&run, 1), 2);
 }
 
@@ -140,9 +141,9 @@ Test(floats, denormals_follow_the_mode) {
     const Run plain = run_words(words, &setup);
     cr_expect(allows(output(&plain, 0), 0) && allows(output(&plain, 0), 0x1p-139));
     cr_expect(allowed_is_checked(output(&plain, 0)));
-    const Run kept = run_words(with_float_mode(words, "DenormPreserve"), &setup);
+    const Run kept = run_words(with_float_mode(words, "DenormPreserve", 32), &setup);
     expect_exact(output(&kept, 0), 0x1p-139);
-    const Run flushed = run_words(with_float_mode(words, "DenormFlushToZero"), &setup);
+    const Run flushed = run_words(with_float_mode(words, "DenormFlushToZero", 32), &setup);
     expect_exact(output(&flushed, 0), 0);
     expect_exact(output(&flushed, 1), 0x1p-140);
 }
@@ -150,10 +151,10 @@ Test(floats, denormals_follow_the_mode) {
 Test(floats, rounding_modes_leave_one_result) {
     const Words words = compile_body(1, "", "of[0] = f[0] - f[1]; of[1] = float(i[2]);");
     const Setup setup = {FLOATS(1, 1e-30F, 0x1.fffffep-1F)};
-    const Run nearest = run_words(with_float_mode(words, "RoundingModeRTE"), &setup);
+    const Run nearest = run_words(with_float_mode(words, "RoundingModeRTE", 32), &setup);
     expect_exact(output(&nearest, 0), 1);
     expect_exact(output(&nearest, 1), 0x3f800000);
-    const Run truncated = run_words(with_float_mode(words, "RoundingModeRTZ"), &setup);
+    const Run truncated = run_words(with_float_mode(words, "RoundingModeRTZ", 32), &setup);
     expect_exact(output(&truncated, 0), 0x1.fffffep-1);
     expect_exact(output(&truncated, 1), 0x3f7fffc0);
 }
@@ -165,7 +166,7 @@ Test(floats, specials_are_kept_only_by_the_instructions_that_the_mode_lists) {
         "of[0] = p.x; of[1] = p.y; of[2] = p.z; of[5] = f[0] * 0.0; of[6] = f[2] - f[2];"
         "oi[3] = int(isinf(f[2])); of[4] = floor(f[2]);");
     const Setup setup = {FLOATS(-1, 0, INFINITY)};
-    const Run run = run_words(with_float_mode(words, "SignedZeroInfNanPreserve"), &setup);
+    const Run run = run_words(with_float_mode(words, "SignedZeroInfNanPreserve", 32), &setup);
     expect_exact(output(&run, 0), -INFINITY);
     cr_expect(allows(output(&run, 1), -0.0) && !allows(output(&run, 1), 0.0));
     cr_expect(allows(output(&run, 2), NAN) && !allows(output(&run, 2), 0));

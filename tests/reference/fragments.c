@@ -11,6 +11,7 @@ static Run draw(const char *body, const float v[4], uint32_t covered) {
         arena_printf(arena,
                      "#version 450\n#extension GL_EXT_demote_to_helper_invocation : require\n"
                      "layout(location = 0) in float v; layout(location = 0) out vec4 o;"
+                     "layout(binding = 0) buffer B { float total; };"
                      "void main() { vec2 p = gl_FragCoord.xy; %s }",
                      body)));
     uint8_t *const inputs = arena_alloc(arena, 4 * STRIDE);
@@ -31,6 +32,9 @@ static Run draw(const char *body, const float v[4], uint32_t covered) {
                                      .name = "outputs",
                                      .data = {arena_alloc(arena, 4 * STRIDE), 4 * STRIDE},
                                      .lane_stride = STRIDE});
+    const uint32_t buffer = case_add_resource(
+        arena, &test_case, (Resource){.name = "total", .data = {arena_alloc(arena, 4), 4}});
+    LIST_PUSH(arena, &step.bindings, (Binding){.resource = buffer, .sampler = NONE});
     LIST_PUSH(arena, &test_case.steps, step);
     return run_case(&test_case, (ReferenceOptions){});
 }
@@ -51,7 +55,7 @@ Test(fragments, a_coarse_derivative_may_come_from_either_row) {
              plane, 15);
     expect_exact(colour(&run, 3, 0), 1.5);
     cr_expect(allows(colour(&run, 3, 1), 0.5) && allows(colour(&run, 3, 1), 1.5) &&
-              !allows(colour(&run, 3, 1), 2));
+              !allows(colour(&run, 3, 1), 1));
     expect_exact(colour(&run, 3, 2), 1);
     expect_exact(colour(&run, 3, 3), 3);
 }
@@ -81,4 +85,12 @@ Test(fragments, an_interpolated_input_is_a_small_range) {
     cr_expect(allows(colour(&run, 2, 1), 2.25) && allowed_is_checked(colour(&run, 2, 1)));
     expect_exact(kept(&run, 0), 0);
     expect_kind(kept(&run, 1), ALLOWED_LOOSE, REASON_UNDECIDED_BRANCH);
+}
+
+Test(fragments, a_helper_may_read_what_a_covered_pixel_writes) {
+    const Run alone = draw("total += p.x; o = vec4(total);", plane, 1);
+    expect_no_fault(&alone);
+    expect_exact(colour(&alone, 0, 0), 0.5);
+    const Run together = draw("total += p.x;", plane, 3);
+    expect_fault(&together, REASON_DATA_RACE, true);
 }

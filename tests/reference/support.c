@@ -1,5 +1,6 @@
 #include "tests/reference/support.h"
 
+#include "core/editor.h"
 #include "core/spirv_tools.h"
 
 Case compute_case(Words words, const Setup *setup) {
@@ -65,15 +66,24 @@ static const char *insert_before(const char *text, const char *mark, const char 
     return arena_printf(test_arena(), "%.*s%s\n%s", (int)(place - text), text, line, place);
 }
 
-Words with_float_mode(Words words, const char *mode) {
+Words with_float_mode(Words words, const char *mode, uint32_t width) {
     Arena *const arena = test_arena();
     Error error;
     const char *text = spirv_disassemble(arena, words, &error);
     text = insert_before(text, "OpCapability", arena_printf(arena, "OpCapability %s", mode));
     text = insert_before(text, "%1 = OpExtInstImport", "OpExtension \"SPV_KHR_float_controls\"");
     text = insert_before(text, "OpExecutionMode",
-                         arena_printf(arena, "OpExecutionMode %%main %s 32", mode));
+                         arena_printf(arena, "OpExecutionMode %%main %s %u", mode, width));
     return test_assemble(text);
+}
+
+Words with_decoration(Words words, Op op, SpvDecoration decoration) {
+    const Module *const module = test_case_of(words).shaders.items[0].module;
+    Editor *const editor = editor_open(test_arena(), module);
+    for (uint32_t i = 0; i < module->instruction_count; i++)
+        if (module->instructions[i].op == op)
+            editor_decorate(editor, module->instructions[i].result, decoration, NO_WORDS);
+    return editor_write(editor);
 }
 
 const Allowed *allowed_at(const Run *run, uint32_t offset) {

@@ -33,9 +33,10 @@ Words compile_body(uint32_t lanes, const char *declarations, const char *body);
 #define RUN(body, ...) run_words(compile_body(1, "", body), &(Setup){__VA_ARGS__})
 #define RUN_LANES(lanes, declarations, body, ...)                                                  \
     run_words(compile_body(lanes, declarations, body), &(Setup){__VA_ARGS__})
-// The module with one more execution mode of SPV_KHR_float_controls, such as "DenormPreserve", for
-// 32 bits.
-Words with_float_mode(Words words, const char *mode);
+// The module with one more execution mode of SPV_KHR_float_controls, such as "DenormPreserve".
+Words with_float_mode(Words words, const char *mode, uint32_t width);
+// The module with the result of each instruction of one kind decorated.
+Words with_decoration(Words words, Op op, SpvDecoration decoration);
 
 // The cell at a byte, or at a word, of the output.
 const Allowed *allowed_at(const Run *run, uint32_t offset);

@@ -101,3 +101,25 @@ Test(workgroups, subgroups_are_loose_where_reconvergence_is_not_promised) {
     expect_kind(output(&run, 1), ALLOWED_LOOSE, REASON_SUBGROUP_LANES);
     expect_exact(output(&run, 17), 16);
 }
+
+Test(workgroups, a_driver_may_begin_a_subgroup_at_each_row) {
+    const Words words = compile_body(4, "layout(local_size_y = 4) in;",
+                                     "ou[gl_LocalInvocationIndex] = subgroupAdd(1);");
+    const Run linear = run_words(words, &(Setup){});
+    expect_exact(output(&linear, 0), 16);
+    Profile driver = profile_full();
+    driver.features &= ~(uint32_t)FEATURE_LINEAR_SUBGROUPS;
+    const Run unknown = run_words(words, &(Setup){.options.profile = &driver});
+    expect_kind(output(&unknown, 0), ALLOWED_LOOSE, REASON_SUBGROUP_LANES);
+    driver.subgroup_size = 4;
+    const Run rows = run_words(words, &(Setup){.options.profile = &driver});
+    expect_exact(output(&rows, 0), 4);
+}
+
+Test(workgroups, an_election_follows_the_lanes_that_are_really_there) {
+    const Run run =
+        RUN_LANES(4, "", "uint n = 0; do n++; while (!subgroupElect()); ou[id] = n;", 0);
+    cr_expect_null(prediction_certain_fault(&run.prediction));
+    for (uint32_t lane = 0; lane < 4; lane++)
+        cr_expect_eq(output(&run, lane)->nominal, lane + 1);
+}
