@@ -29,9 +29,7 @@ static const char *tool_name(Arena *arena, const FindingCase *found) {
     return words.count ? basename(words.items[0]) : found->target.name;
 }
 
-const char *finding_title(Arena *arena, const FindingCase *found) {
-    const Verdict *verdict = &found->verdict;
-    const Location *location = &verdict->location;
+const char *finding_symptom(Arena *arena, const Verdict *verdict) {
     static const char *const symptoms[VERDICT_COUNT] = {
         [VERDICT_MISMATCH] = "wrong value",
         [VERDICT_WEAKENED] = "output is less defined than its input",
@@ -40,16 +38,24 @@ const char *finding_title(Arena *arena, const FindingCase *found) {
         [VERDICT_CRASH] = "crash",
         [VERDICT_TIMEOUT] = "hang",
     };
+    const char *symptom =
+        symptoms[verdict->kind] ? symptoms[verdict->kind] : verdict_name(verdict->kind);
+    const Op op = verdict->location.op;
+    if (verdict->kind != VERDICT_MISMATCH)
+        return symptom;
+    if (op == OP_UNKNOWN)
+        return arena_printf(arena, "%s in a %s shader", symptom, stage_name(verdict->stage));
+    return arena_printf(arena, "%s from %s%s", symptom, operations[op].extended ? "" : "Op",
+                        operations[op].name);
+}
+
+const char *finding_title(Arena *arena, const FindingCase *found) {
+    const Verdict *verdict = &found->verdict;
+    const char *pass = verdict->location.pass;
     Text title = {};
-    text_append(arena, &title, "%s%s%s: %s", tool_name(arena, found), location->pass ? " " : "",
-                location->pass ? location->pass : "",
-                symptoms[verdict->kind] ? symptoms[verdict->kind] : verdict_name(verdict->kind));
-    if (verdict->kind == VERDICT_MISMATCH && location->op != OP_UNKNOWN)
-        text_append(arena, &title, " from %s%s", operations[location->op].extended ? "" : "Op",
-                    operations[location->op].name);
-    else if (verdict->kind == VERDICT_MISMATCH)
-        text_append(arena, &title, " in a %s shader", stage_name(verdict->stage));
-    else if (verdict->message)
+    text_append(arena, &title, "%s%s%s: %s", tool_name(arena, found), pass ? " " : "",
+                pass ? pass : "", finding_symptom(arena, verdict));
+    if (verdict->kind != VERDICT_MISMATCH && verdict->message)
         text_append(arena, &title, ": %.*s%s", TITLE_MESSAGE, verdict->message,
                     strlen(verdict->message) > TITLE_MESSAGE ? "..." : "");
     return text_string(&title);

@@ -27,6 +27,11 @@ static void write_cell(Page *page, const Coverage *cell) {
          level, cell->exercised, cell->checked, page_number(page, (double)cell->exercised));
 }
 
+static bool is_never_executed(Op op) {
+    return op == OP_Function || op == OP_FunctionParameter || op == OP_FunctionEnd ||
+           op == OP_Label || op == OP_Unreachable;
+}
+
 static void write_family(Page *page, Family family, const OperationRow *rows) {
     static const char *const names[FAMILY_COUNT] = {
         [FAMILY_CONTROL] = "Control flow",
@@ -55,7 +60,7 @@ static void write_family(Page *page, Family family, const OperationRow *rows) {
         HTML(page, "<th>%s", column < SCALAR_COUNT ? column_name(column) : "other");
     Text missed = {};
     for (Op op = 0; op < OP_COUNT; op++) {
-        if (operations[op].family != family)
+        if (operations[op].family != family || is_never_executed(op))
             continue;
         if (!rows[op].exercised) {
             text_append(page->arena, &missed, "%s%s", missed.count ? ", " : "",

@@ -2,14 +2,13 @@
 #include "core/spirv_tools.h"
 #include "reports/export/readme.h"
 #include "reports/html/page.h"
-#include "reports/text.h"
 #include "reports/verdict_report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-    SHOWN_LANES = 16,
+    SHOWN_LANES = 8,
     SHOWN_SIGHTINGS = 30,
     GRID_COLUMNS = 16,
     GRID_PIXELS = 384,
@@ -21,7 +20,7 @@ static void write_fact(Page *page, const char *label, const char *value) {
         HTML(page, "<dt>%s<dd>%s\n", label, page_text(page, value));
 }
 
-static void write_facts(Page *page, const FindingDetails *details) {
+static void write_facts(Page *page, const FindingPage *details) {
     const Finding *finding = details->finding;
     Arena *arena = page->arena;
     HTML(page, "<h1>%s</h1>\n<p>",
@@ -32,7 +31,7 @@ static void write_facts(Page *page, const FindingDetails *details) {
     write_fact(page, "Note", finding->note);
     write_fact(page, "Message", finding->message);
     write_fact(page, "Target", finding->target);
-    write_fact(page, "Version", finding->version);
+    write_fact(page, "Version", target_version_text(arena, finding->target, finding->version));
     if (details->found) {
         for (uint32_t i = 0; i < details->found->target.env.count; i++)
             write_fact(page, "Environment", details->found->target.env.items[i]);
@@ -92,41 +91,30 @@ static void write_grid(Page *page, const FindingCase *found) {
          verdict->mismatch_count > verdict->mismatches.count ? "; only the first are stored" : "");
 }
 
-static void write_lanes(Page *page, Stage stage, const Mismatches *lanes, bool by_operands) {
-    HTML(page,
-         "<table class=\"values\">\n<thead><tr><th class=\"number\">Lane%s<th>%s<th>Allowed<th>Got"
-         "<th class=\"number\">Ulp outside</thead>\n<tbody>\n",
-         stage == STAGE_FRAGMENT ? "<th>Pixel" : "", by_operands ? "Operands" : "Output");
-    for (uint32_t i = 0; i < lanes->count && i < SHOWN_LANES; i++) {
-        const Mismatch *lane = &lanes->items[i];
-        const uint64_t ulp = mismatch_ulp(lane);
-        HTML(page, "<tr><td class=\"number\">%s",
-             lane->lane == NONE ? "-" : arena_printf(page->arena, "%u", lane->lane));
-        if (stage == STAGE_FRAGMENT)
-            HTML(page, "<td>(%u, %u)", lane->x, lane->y);
-        HTML(page, "<td>%s<td title=\"%s\">%s<td class=\"got\">%s<td class=\"number\">%s\n",
-             page_text(page, by_operands ? lane->operands : lane->place),
-             page_text(page, reason_text(lane->allowed.reason)),
-             allowed_format(page->arena, &lane->allowed),
-             scalar_format(page->arena, lane->allowed.scalar, lane->actual),
-             ulp ? page_number(page, (double)ulp) : "");
-    }
-    HTML(page, "</tbody>\n</table>\n");
+static void write_lanes(Page *page, Stage stage, const Mismatches *lanes) {
+    const Table table = lanes_table(page->arena, stage, lanes, SHOWN_LANES);
+    page_table(page, &table, "values");
 }
 
-static void write_wrong_values(Page *page, const FindingCase *found) {
-    const Verdict *verdict = &found->verdict;
-    if (verdict->mismatches.count) {
-        HTML(page, "<h2>Wrong outputs</h2>\n<div class=\"beside\">\n");
-        write_grid(page, found);
-        write_lanes(page, verdict->stage, &verdict->mismatches, false);
-        HTML(page, "</div>\n");
-    }
-    if (verdict->location.lanes.count) {
-        HTML(page, "<h2>First wrong value</h2>\n<p><code>%s</code></p>\n",
-             page_text(page, verdict->location.instruction));
-        write_lanes(page, verdict->stage, &verdict->location.lanes, true);
-    }
+static void write_outputs(Page *page, const char *title, const FindingCase *found) {
+    if (found->verdict.mismatches.count == 0)
+        return;
+    HTML(page, "<h2>%s</h2>\n<div class=\"beside\">\n", title);
+    write_grid(page, found);
+    write_lanes(page, found->verdict.stage, &found->verdict.mismatches);
+    HTML(page, "</div>\n");
+}
+
+static void write_first_wrong_value(Page *page, const Verdict *verdict) {
+    const Mismatches *lanes = &verdict->location.lanes;
+    if (lanes->count == 0)
+        return;
+    HTML(page, "<h2>First wrong value</h2>\n<p><code>%s</code></p>\n",
+         page_text(page, verdict->location.instruction));
+    write_lanes(page, verdict->stage, lanes);
+    if (lanes->items[0].allowed.reason != REASON_NONE)
+        HTML(page, "<p class=\"note\">The range allows for this: %s.</p>\n",
+             page_text(page, reason_text(lanes->items[0].allowed.reason)));
 }
 
 // `marked` counts from 1. report.js colours the text.
@@ -160,7 +148,7 @@ static void write_shader(Page *page, const FindingCase *found) {
     write_code(page, "spirv", &lines, marked);
 }
 
-static void write_reproducer(Page *page, const FindingDetails *details) {
+static void write_reproducer(Page *page, const FindingPage *details) {
     const int64_t id = details->finding->id;
     HTML(page, "<h2>Reproducer</h2>\n");
     if (!details->export) {
@@ -176,18 +164,24 @@ static void write_reproducer(Page *page, const FindingDetails *details) {
     HTML(page, "</p>\n<pre>%s</pre>\n", page_text(page, details->export->commands));
 }
 
-static void write_history(Page *page, const FindingDetails *details) {
-    const Sightings *sightings = &details->sightings;
-    HTML(page, "<h2>Sightings</h2>\n<table>\n<thead><tr><th>Last seen<th>Target<th>First case"
-               "<th class=\"number\">Times</thead>\n<tbody>\n");
+static void write_sightings(Page *page, const Sightings *sightings) {
+    Table table = {.arena = page->arena, .right_aligned = 1 << 4};
+    table_headings(&table, "Last seen|Target|Version|First case|Times");
     for (uint32_t i = 0; i < sightings->count && i < SHOWN_SIGHTINGS; i++) {
         const Sighting *sighting = &sightings->items[sightings->count - 1 - i];
-        HTML(page, "<tr><td>%s<td>%s<small>%s</small><td>%s<td class=\"number\">%s\n",
-             page_time(page, sighting->last_seen), page_text(page, sighting->target),
-             page_text(page, sighting->version), page_text(page, sighting->first_case),
-             page_number(page, (double)sighting->count));
+        table_row(&table);
+        table_cell(&table, "%s", page_time(page, sighting->last_seen));
+        table_cell(&table, "%s", target_short_text(page->arena, sighting->target, nullptr));
+        table_cell(&table, "%s",
+                   target_version_text(page->arena, sighting->target, sighting->version));
+        table_cell(&table, "%s", sighting->first_case);
+        table_cell(&table, "%s", page_number(page, (double)sighting->count));
     }
-    HTML(page, "</tbody>\n</table>\n");
+    HTML(page, "<h2>Sightings</h2>\n");
+    page_table(page, &table, "sightings");
+}
+
+static void write_history(Page *page, const FindingPage *details) {
     if (details->history.count == 0)
         return;
     HTML(page, "<h2>History</h2>\n<table>\n<thead><tr><th>When<th>State<th>By<th>Note</thead>\n"
@@ -202,15 +196,20 @@ static void write_history(Page *page, const FindingDetails *details) {
     HTML(page, "</tbody>\n</table>\n");
 }
 
-void finding_html(Page *page, const FindingDetails *details) {
+void finding_html(Page *page, const FindingPage *details) {
     write_facts(page, details);
     if (details->found) {
-        write_wrong_values(page, details->found);
-        write_reproducer(page, details);
+        write_first_wrong_value(page, &details->found->verdict);
+        write_outputs(page, "Wrong outputs", details->found);
         write_shader(page, details->found);
+        write_reproducer(page, details);
+        // Reduction leaves few lanes, and the pattern among many is often the clue.
+        if (details->original && details->original->verdict.lanes > details->found->verdict.lanes)
+            write_outputs(page, "Wrong outputs before reduction", details->original);
         if (details->found->verdict.log)
             HTML(page, "<h2>Compiler's log</h2>\n<pre>%s</pre>\n",
                  page_text(page, details->found->verdict.log));
     }
+    write_sightings(page, &details->sightings);
     write_history(page, details);
 }

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { SHOWN_AT_FIRST = 100 };
+enum { SHOWN_AT_FIRST = 50 };
 
 static uint32_t index_of(Arena *arena, Strings *names, const char *name) {
     for (uint32_t i = 0; i < names->count; i++)
@@ -14,11 +14,12 @@ static uint32_t index_of(Arena *arena, Strings *names, const char *name) {
     return names->count - 1;
 }
 
-static const char *description_of(Arena *arena, const Finding *finding) {
-    const char *what = finding->message ? finding->message : finding->instruction;
-    if (what && finding->pass)
-        return arena_printf(arena, "%s: %s", finding->pass, what);
-    return what ? what : finding->pass ? finding->pass : finding->signature;
+// What goes under the symptom.
+static const char *detail_of(const Finding *finding) {
+    if (finding->note && *finding->note)
+        return finding->note;
+    const char *detail = finding->message ? finding->message : finding->instruction;
+    return detail ? detail : finding->signature;
 }
 
 static void write_row(Page *page, const ListedFinding *listed, Strings *targets, bool hidden) {
@@ -31,14 +32,15 @@ static void write_row(Page *page, const ListedFinding *listed, Strings *targets,
             HTML(page, " %u", index_of(page->arena, targets, listed->targets.items[i]));
     HTML(page, "\"><td class=\"number\">%" PRId64 "<td>", finding->id);
     page_badge(page, finding_state_name(finding->state));
-    HTML(page,
-         "<td>%s<td><a href=\"findings/%" PRId64 ".html\">%s</a><small>%s</small><td>%s"
-         "<td class=\"number\">%s<td class=\"number\">%u%s<td>%s\n",
-         verdict_name(finding->verdict), finding->id,
-         page_text(page, description_of(page->arena, finding)),
-         page_text(page, finding->note ? finding->note : finding->signature),
-         page_text(page, finding->target), page_number(page, (double)finding->seen),
-         finding->instructions, finding->reduced ? "" : "*", page_date(page, finding->last_seen));
+    HTML(page, "<td>%s<td><a href=\"findings/%" PRId64 ".html\">%s%s%s</a><small>%s</small>",
+         verdict_name(finding->verdict), finding->id, page_text(page, finding->pass),
+         finding->pass ? ": " : "", page_text(page, listed->symptom),
+         page_text(page, detail_of(finding)));
+    HTML(page, "<td>%s<td class=\"number\">%s<td class=\"number\">%u%s<td>%s<td>%s\n",
+         page_text(page, target_short_text(page->arena, finding->target, finding->version)),
+         page_number(page, (double)finding->seen), finding->instructions,
+         finding->reduced ? "" : "*", page_date(page, finding->first_seen),
+         page_date(page, finding->last_seen));
 }
 
 static void write_filters(Page *page, const Strings *targets) {
@@ -51,7 +53,8 @@ static void write_filters(Page *page, const Strings *targets) {
             HTML(page, "<option>%s", verdict_name(kind));
     HTML(page, "</select></label>\n<label>Target <select name=\"target\"><option value=\"\">all");
     for (uint32_t i = 0; i < targets->count; i++)
-        HTML(page, "<option value=\"%u\">%s", i, page_text(page, targets->items[i]));
+        HTML(page, "<option value=\"%u\">%s", i,
+             page_text(page, target_short_text(page->arena, targets->items[i], nullptr)));
     HTML(page, "</select></label>\n<label>Search <input type=\"search\" name=\"text\"></label>\n"
                "<output name=\"count\"></output>\n</form>\n");
 }
@@ -74,7 +77,7 @@ void findings_list_html(Page *page, const ListedFinding *findings, uint32_t coun
          "<noscript><style>#findings tr { display: table-row }</style></noscript>\n"
          "<table id=\"findings\" data-page=\"%d\">\n<thead><tr><th class=\"number\">ID<th>State"
          "<th>Verdict<th>What<th>Target<th class=\"number\">Seen<th class=\"number\">Size"
-         "<th>Last seen</thead>\n<tbody>\n%s</tbody>\n</table>\n"
+         "<th>First seen<th>Last seen</thead>\n<tbody>\n%s</tbody>\n</table>\n"
          "<button id=\"more\" hidden>Show more</button>\n"
          "<p class=\"note\">Size is instructions in function bodies%s.</p>\n",
          SHOWN_AT_FIRST, text_string(&rows.html), any_unreduced ? "; * is not reduced" : "");

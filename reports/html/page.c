@@ -1,11 +1,6 @@
 // The frame of every page, and how numbers and times are shown.
 #include "reports/html/page.h"
 
-#include "reports/text.h"
-
-#include <math.h>
-#include <time.h>
-
 Page page_begin(Arena *arena, Tab tab, const char *title) {
     static const struct {
         const char *file, *label;
@@ -37,11 +32,8 @@ const char *page_text(const Page *page, const char *text) {
 }
 
 const char *page_time(const Page *page, double seconds) {
-    const time_t time = (time_t)fmin(fmax(seconds, 0), 253402300799.0); // the end of 9999
-    char text[32];
-    struct tm parts;
-    strftime(text, sizeof text, "%Y-%m-%d %H:%M", gmtime_r(&time, &parts));
-    return arena_strdup(page->arena, text);
+    const char *time = time_text(page->arena, seconds);
+    return arena_printf(page->arena, "%.10s %.5s", time, strchr(time, 'T') + 1);
 }
 
 const char *page_date(const Page *page, double seconds) {
@@ -58,12 +50,26 @@ const char *page_number(const Page *page, double number) {
 }
 
 const char *page_share(const Page *page, const Tally *tally) {
-    const double total = (double)tally->checked + (double)tally->unchecked;
-    return total > 0 ? arena_printf(page->arena, "%.1f%%",
-                                    floor(1000 * (double)tally->checked / total) / 10)
-                     : "-";
+    return tally->checked || tally->unchecked
+               ? share_text(page->arena, tally->checked, tally->unchecked)
+               : "-";
 }
 
 void page_badge(Page *page, const char *name) {
     HTML(page, "<span class=\"badge %s\">%s</span>", name, name);
+}
+
+void page_table(Page *page, const Table *table, const char *style) {
+    const uint32_t columns = table_column_count(table);
+    HTML(page, "<table class=\"%s\">\n", style);
+    for (uint32_t i = 0; i < table->rows.count; i++) {
+        const Strings *row = &table->rows.items[i];
+        HTML(page, "%s<tr>", i == 0 ? "<thead>" : "");
+        for (uint32_t column = 0; column < columns; column++)
+            HTML(page, "<%s%s>%s", i == 0 ? "th" : "td",
+                 table->right_aligned >> column & 1 ? " class=\"number\"" : "",
+                 column < row->count ? page_text(page, row->items[column]) : "");
+        HTML(page, "%s\n", i == 0 ? "</thead>" : "");
+    }
+    HTML(page, "</table>\n");
 }

@@ -2,7 +2,9 @@
 // the database goes through page_text, and only numbers ever form a link or a file's name.
 #pragma once
 
+#include "reports/finding_report.h"
 #include "reports/html/report.h"
+#include "reports/text.h"
 
 typedef struct {
     Arena *arena;
@@ -23,9 +25,13 @@ const char *page_number(const Page *page, double number);     // "950", "12.4k",
 const char *page_share(const Page *page, const Tally *tally); // "97.2%" checked, or "-"
 void page_badge(Page *page, const char *name);                // of a state or a verdict
 
+// The first row is the headings.
+void page_table(Page *page, const Table *table, const char *style);
+
 // One finding's row in the list, and the targets that saw it.
 typedef struct {
     const Finding *finding;
+    const char *symptom;
     Strings targets;
 } ListedFinding;
 
@@ -33,6 +39,7 @@ typedef struct {
 void findings_list_html(Page *page, const ListedFinding *findings, uint32_t count);
 void summary_html(Page *page, const char *name, const Findings *findings, const Runs *runs);
 void trends_html(Page *page, const Runs *runs);
+void runs_html(Page *page, const Runs *runs);
 void coverage_html(Page *page, const Coverages *coverage, const Runs *runs);
 void sweeps_html(Page *page, const SweepRecords *sweeps);
 
@@ -40,9 +47,10 @@ typedef struct {
     const Finding *finding;
     Sightings sightings;
     StateChanges history;
-    const FindingCase *found;  // or null, if it cannot be read
-    const ExportFiles *export; // or null
-    const char *problem;       // why one of those two is missing, or null
-} FindingDetails;
+    // Each of these is null if it could not be made, or was not asked for.
+    const FindingCase *found, *original;
+    const ExportFiles *export;
+    const char *problem; // why `found` or `export` could not be made
+} FindingPage;
 
-void finding_html(Page *page, const FindingDetails *details);
+void finding_html(Page *page, const FindingPage *details);

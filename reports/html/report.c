@@ -1,7 +1,9 @@
 // Reads the database once and writes every page. One finding is in memory at a time.
+#include "reports/export/readme.h"
 #include "reports/html/page.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const uint8_t style_sheet[] = {
 #embed "report.css"
@@ -26,7 +28,7 @@ static const char *path_of(const Report *report, const char *name) {
 static bool write_finding(const Report *report, Arena *scratch, bool with_export,
                           ListedFinding *listed, Error *error) {
     const Finding *finding = listed->finding;
-    FindingDetails details = {.finding = finding};
+    FindingPage details = {.finding = finding};
     if (!store_sightings(report->store, scratch, finding->id, &details.sightings, error) ||
         !store_history(report->store, scratch, finding->id, &details.history, error))
         return false;
@@ -35,7 +37,7 @@ static bool write_finding(const Report *report, Arena *scratch, bool with_export
                   arena_strdup(report->arena, details.sightings.items[i].target));
 
     const char *path = arena_printf(scratch, "%s/findings/%" PRId64, report->folder, finding->id);
-    FindingCase found;
+    FindingCase found, original;
     ExportFiles files;
     Error problem = {};
     if (store_case(report->store, scratch, finding->id, CASE_SMALLEST, &found, &problem))
@@ -43,6 +45,13 @@ static bool write_finding(const Report *report, Arena *scratch, bool with_export
     if (details.found && with_export &&
         report->exporter(scratch, &found, finding->signature, &files, &problem))
         details.export = &files;
+    Error ignored;
+    if (details.export &&
+        store_case(report->store, scratch, finding->id, CASE_ORIGINAL, &original, &ignored))
+        details.original = &original;
+    listed->symptom = details.found
+                          ? arena_strdup(report->arena, finding_symptom(scratch, &found.verdict))
+                          : verdict_name(finding->verdict);
     details.problem = problem.kind == ERROR_NONE ? nullptr : problem.message;
     if (details.export && !export_write(scratch, &files, path, error))
         return false;
@@ -66,6 +75,16 @@ static bool write_findings(const Report *report, const Findings *findings, Liste
     return written;
 }
 
+// By state, and within it the latest discovery first: last night's head the page.
+static int by_urgency(const void *first, const void *second) {
+    const Finding *left = first, *right = second;
+    if (left->state != right->state)
+        return left->state < right->state ? -1 : 1;
+    if (left->first_seen != right->first_seen)
+        return left->first_seen > right->first_seen ? -1 : 1;
+    return (left->id < right->id) - (left->id > right->id);
+}
+
 bool report_write(Arena *arena, Store *store, const char *name, Exporter exporter,
                   const char *folder, uint32_t *finding_count, Error *error) {
     const Report report = {arena, store, exporter, folder};
@@ -79,6 +98,8 @@ bool report_write(Arena *arena, Store *store, const char *name, Exporter exporte
         !store_sweeps(store, arena, &sweeps, error))
         return false;
     *finding_count = findings.count;
+    if (findings.count)
+        qsort(findings.items, findings.count, sizeof(Finding), by_urgency);
     ListedFinding *listed = NEW_ARRAY(arena, ListedFinding, findings.count);
     if (!folder_create(path_of(&report, "findings"), error) ||
         !write_findings(&report, &findings, listed, error))
@@ -86,8 +107,9 @@ bool report_write(Arena *arena, Store *store, const char *name, Exporter exporte
 
     Page index = page_begin(arena, TAB_FINDINGS, name);
     summary_html(&index, name, &findings, &runs);
-    findings_list_html(&index, listed, findings.count);
     trends_html(&index, &runs);
+    findings_list_html(&index, listed, findings.count);
+    runs_html(&index, &runs);
     Page covered = page_begin(arena, TAB_COVERAGE, "Coverage");
     coverage_html(&covered, &coverage, &runs);
     Page swept = page_begin(arena, TAB_SWEEPS, "Built-in accuracy");

@@ -7,10 +7,27 @@
 #include <time.h>
 
 enum { DAY_SECONDS = 86400, FEWEST_NIGHTS = 14, MOST_NIGHTS = 90, RECENT_RUNS = 20 };
-enum { CHART_WIDTH = 360, CHART_HEIGHT = 110 };
+enum { CHART_WIDTH = 360, CHART_HEIGHT = 70 };
 
-static void write_tile(Page *page, const char *kind, const char *figure, const char *label) {
-    HTML(page, "<div class=\"tile %s\"><b>%s</b>%s</div>\n", kind, figure, label);
+static void write_tile(Page *page, const char *figure, const char *label) {
+    HTML(page, "<div class=\"tile\"><b>%s</b>%s</div>\n", figure, label);
+}
+
+// It filters the list.
+static void write_state_tile(Page *page, FindingState state, uint32_t count) {
+    const char *name = finding_state_name(state);
+    HTML(page, "<a class=\"tile %s\" href=\"#state=%s\"><b>%s</b>%s</a>\n", count ? name : "", name,
+         page_number(page, count), name);
+}
+
+// A job that has stopped running must not look like a quiet night.
+static void write_last_run(Page *page, const Run *run) {
+    const double days = floor(((double)time(nullptr) - run->started - run->seconds) / DAY_SECONDS);
+    HTML(page, " The last run started %s%s: %s, %s.", page_time(page, run->started),
+         run->ended ? "" : " and has not ended", text_count(page->arena, run->cases, "case"),
+         text_count(page->arena, run->new_findings, "new finding"));
+    if (days >= 2)
+        HTML(page, " <span class=\"unchecked\">Nothing has run for %.0f days.</span>", days);
 }
 
 void summary_html(Page *page, const char *name, const Findings *findings, const Runs *runs) {
@@ -27,14 +44,12 @@ void summary_html(Page *page, const char *name, const Findings *findings, const 
     HTML(page, "<h1>%s</h1>\n<p class=\"note\">Written %s UTC by shdiff " SHDIFF_VERSION ".",
          page_text(page, name), page_time(page, (double)time(nullptr)));
     if (runs->count)
-        HTML(page, " The last run started %s.",
-             page_time(page, runs->items[runs->count - 1].started));
+        write_last_run(page, &runs->items[runs->count - 1]);
     HTML(page, "</p>\n<div class=\"tiles\">\n");
     for (FindingState state = 0; state < FINDING_STATE_COUNT; state++)
-        write_tile(page, states[state] ? finding_state_name(state) : "",
-                   page_number(page, states[state]), finding_state_name(state));
-    write_tile(page, "", page_number(page, (double)cases), "cases run");
-    write_tile(page, "", page_share(page, &tally), "of values checked");
+        write_state_tile(page, state, states[state]);
+    write_tile(page, page_number(page, (double)cases), "cases run");
+    write_tile(page, page_share(page, &tally), "of values checked");
     HTML(page, "</div>\n");
 }
 
@@ -67,7 +82,7 @@ static void write_chart(Page *page, Series series, const Night *nights, uint32_t
     for (uint32_t i = 0; i < count; i++)
         top = fmax(top, night_value(&nights[i], series));
     HTML(page,
-         "<figure class=\"trend%s\"><figcaption>%s<span>up to %s%s</span></figcaption>"
+         "<figure class=\"trend%s\"><figcaption>%s<span>by night, up to %s%s</span></figcaption>"
          "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s, by night\">",
          series <= SERIES_FAILING ? " bad" : "", titles[series], page_number(page, top), unit,
          CHART_WIDTH, CHART_HEIGHT, titles[series]);
@@ -88,7 +103,9 @@ static void write_chart(Page *page, Series series, const Night *nights, uint32_t
          page_date(page, (first_day + count - 1) * DAY_SECONDS));
 }
 
-static void write_charts(Page *page, const Runs *runs) {
+void trends_html(Page *page, const Runs *runs) {
+    if (runs->count == 0)
+        return;
     double first_day = INFINITY, last_day = 0;
     for (uint32_t i = 0; i < runs->count; i++) {
         first_day = fmin(first_day, floor(runs->items[i].started / DAY_SECONDS));
@@ -110,17 +127,10 @@ static void write_charts(Page *page, const Runs *runs) {
         night->new_findings += run->new_findings;
         night->ran = true;
     }
-    HTML(page, "<h2>Night by night</h2>\n<div class=\"charts\">\n");
+    HTML(page, "<div class=\"charts\" id=\"trends\">\n");
     for (Series series = 0; series < SERIES_COUNT; series++)
         write_chart(page, series, nights, count, first_day);
     HTML(page, "</div>\n");
-}
-
-static const char *duration_text(const Page *page, double seconds) {
-    if (seconds < 120)
-        return arena_printf(page->arena, "%.0f s", seconds);
-    return seconds < 7200 ? arena_printf(page->arena, "%.0f min", seconds / 60)
-                          : arena_printf(page->arena, "%.1f h", seconds / 3600);
 }
 
 static void write_run(Page *page, const Run *run) {
@@ -130,22 +140,22 @@ static void write_run(Page *page, const Run *run) {
          run->ended ? "" : ", unfinished");
     for (uint32_t i = 0; i < run->targets.count; i++) {
         const TargetRecord *target = &run->targets.items[i].target;
-        HTML(page, "%s<small>%s</small>", page_text(page, target->name),
-             page_text(page, target->version));
+        HTML(page, "%s<small>%s</small>",
+             page_text(page, target_short_text(page->arena, target->name, nullptr)),
+             page_text(page, target_version_text(page->arena, target->name, target->version)));
     }
     HTML(page,
          "<td class=\"number\">%s<td class=\"number\">%s<td class=\"number\">%s"
          "<td class=\"number\">%s<td class=\"number\">%" PRIu64 "<td class=\"number\">%" PRIu64
          "\n",
-         duration_text(page, run->seconds), page_number(page, (double)run->cases),
+         duration_text(page->arena, run->seconds), page_number(page, (double)run->cases),
          page_share(page, &totals.tally), page_number(page, (double)totals_failures(&totals)),
          run->findings, run->new_findings);
 }
 
-void trends_html(Page *page, const Runs *runs) {
+void runs_html(Page *page, const Runs *runs) {
     if (runs->count == 0)
         return;
-    write_charts(page, runs);
     HTML(page, "<h2>Recent runs</h2>\n<table id=\"runs\">\n<thead><tr><th>Started<th>Targets"
                "<th class=\"number\">Time<th class=\"number\">Cases<th class=\"number\">Checked"
                "<th class=\"number\">Failing<th class=\"number\">Findings<th class=\"number\">New"

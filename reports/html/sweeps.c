@@ -89,7 +89,7 @@ static const char *input_text(Page *page, const json_t *input) {
         text_append(page->arena, &text, "%s%s", i ? ", " : "",
                     json_is_string(value)
                         ? json_string_value(value)
-                        : arena_printf(page->arena, "%.9g", json_number_value(value)));
+                        : arena_printf(page->arena, "%.7g", json_number_value(value)));
     }
     return page_text(page, text_string(&text));
 }
@@ -97,6 +97,8 @@ static const char *input_text(Page *page, const json_t *input) {
 // The sections of one target, in the order that they are shown.
 typedef struct {
     Page outside, within, exact, not_run;
+    Page outside_names;
+    uint32_t measured;
 } Groups;
 
 static void add_sweep(Groups *groups, const SweepRecord *record) {
@@ -110,6 +112,9 @@ static void add_sweep(Groups *groups, const SweepRecord *record) {
                                         : &groups->exact;
     const char *name = arena_printf(page->arena, "%s %s", page_text(page, record->builtin),
                                     page_text(page, record->type));
+    groups->measured += page != &groups->not_run;
+    if (page == &groups->outside)
+        HTML(&groups->outside_names, "%s%s", groups->outside_names.html.count ? ", " : "", name);
     if (page == &groups->not_run || page == &groups->exact) {
         HTML(page, "%s%s", page->html.count ? ", " : "", name);
     } else {
@@ -119,21 +124,31 @@ static void add_sweep(Groups *groups, const SweepRecord *record) {
                          : "");
         if (json_array_size(json_object_get(result, "bands")))
             write_plot(page, json_object_get(result, "bands"));
-        HTML(page, "<small>worst %.5g ulp, bound %.5g, at %s</small></figure>\n", error,
+        HTML(page, "<small>worst %.4g ulp, bound %.4g, at %s</small></figure>\n", error,
              number_of(json_object_get(worst, "bound_ulp")),
              input_text(page, json_object_get(worst, "input")));
     }
     json_decref(result);
 }
 
-static void write_target(Page *page, const SweepRecord *records, uint32_t count) {
+// `summary` gets the target's row, and `page` its section.
+static void write_target(Page *summary, Page *page, const SweepRecord *records, uint32_t count,
+                         uint32_t anchor) {
     const Page empty = {.arena = page->arena};
-    Groups groups = {empty, empty, empty, empty};
+    Groups groups = {empty, empty, empty, empty, empty, 0};
     for (uint32_t i = 0; i < count; i++)
         add_sweep(&groups, &records[i]);
-    HTML(page, "<h2>%s <small>%s</small></h2>\n<div class=\"charts\">\n%s%s</div>\n",
-         page_text(page, records->target), page_text(page, records->version),
-         text_string(&groups.outside.html), text_string(&groups.within.html));
+    const char *name =
+        page_text(page, target_short_text(page->arena, records->target, records->version));
+    const Text *outside = &groups.outside_names.html;
+    HTML(summary,
+         "<tr><td><a href=\"#target%u\">%s</a><td>%s<td class=\"number\">%u<td class=\"%s\">%s\n",
+         anchor, name, page_date(page, records->at), groups.measured, outside->count ? "got" : "",
+         outside->count ? text_string(outside) : "none");
+    HTML(page,
+         "<h2 id=\"target%u\">%s <small>%s</small></h2>\n<div class=\"charts\">\n%s%s</div>\n",
+         anchor, name, page_text(page, records->version), text_string(&groups.outside.html),
+         text_string(&groups.within.html));
     if (groups.exact.html.count)
         HTML(page, "<p class=\"note\">No error: %s.</p>\n", text_string(&groups.exact.html));
     if (groups.not_run.html.count)
@@ -150,11 +165,15 @@ void sweeps_html(Page *page, const SweepRecords *sweeps) {
     HTML(page, "<p class=\"note\">Each bar is the worst error, in ulp, for one power of two of the "
                "first operand. The shaded area is what Vulkan allows at that input. Red is outside "
                "it.</p>\n");
+    HTML(page, "<table>\n<thead><tr><th>Target<th>Swept<th class=\"number\">Measured"
+               "<th>Outside the bound</thead>\n");
+    Page sections = {.arena = page->arena};
     for (uint32_t first = 0, end = 0; first < sweeps->count; first = end) {
         const SweepRecord *head = &sweeps->items[first];
         while (end < sweeps->count && strcmp(sweeps->items[end].target, head->target) == 0 &&
                strcmp(sweeps->items[end].version, head->version) == 0)
             end++;
-        write_target(page, head, end - first);
+        write_target(page, &sections, head, end - first, first);
     }
+    HTML(page, "</table>\n%s", text_string(&sections.html));
 }

@@ -2,6 +2,8 @@
 #include "reports/text.h"
 #include "tests/reports/helpers.h"
 
+#include <unistd.h>
+
 static void write_report(const char *count, const char *text) {
     const Finished filled =
         test_run("synthetic_store", (const char *const[]){"a.db", count, text, nullptr});
@@ -16,10 +18,10 @@ static const char *browse(const char *page) {
         "", arena_printf(
                 test_arena(),
                 "HOME=$PWD DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled: "
-                "chromium --headless --no-sandbox --disable-gpu "
+                "chromium --headless %s --disable-gpu "
                 "--disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' "
                 "--dump-dom \"file://$PWD/report/%s\" 2>/dev/null",
-                page));
+                geteuid() == 0 ? "--no-sandbox" : "", page)); // its sandbox refuses root
     cr_assert_eq(browser.status, 0);
     return browser.out;
 }
@@ -31,12 +33,15 @@ Test(html, open_findings_come_first_and_every_link_leads_to_a_file) {
     cr_assert_not_null(regressed);
     expect_lacks(regressed, "data-state=\"new\"");
     expect_has(regressed, "data-state=\"fixed\"");
-    const Finished links = shell(
-        "report", "for page in *.html findings/*.html; do\n"
-                  "  for link in $(grep -oE '(href|src)=\"[^\"]*' $page | cut -d'\"' -f2); do\n"
-                  "    test -f $(dirname $page)/$link; echo $link\n"
-                  "  done\n"
-                  "done");
+    // Findings 1 and 6 are the new ones, and the later comes first.
+    expect_has(strstr(index, "findings/6.html"), "findings/1.html");
+    const Finished links =
+        shell("report",
+              "for page in *.html findings/*.html; do\n"
+              "  for link in $(grep -oE '(href|src)=\"[^\"#][^\"]*' $page | cut -d'\"' -f2); do\n"
+              "    test -f $(dirname $page)/$link; echo $link\n"
+              "  done\n"
+              "done");
     cr_expect_eq(links.status, 0, "%s", links.out);
     cr_expect_eq(occurrences(links.out, "/case.amber"), 10);
     expect_has(read_back("report/coverage.html"), "<td class=\"unchecked\"");

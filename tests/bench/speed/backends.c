@@ -79,7 +79,8 @@ static Times time_case(Bench *bench, Arena *arena, const Field *field, const Cas
         else if (runner < SWIFTSHADER)
             complain(bench, "%s", verdict_text(arena, verdict));
         else if (verdict->kind != VERDICT_UNSUPPORTED)
-            printf("%s", verdict_text(arena, verdict));
+            printf("  %s drops out of %s: %s\n", runner_names[runner], test_case->name,
+                   verdict_name(verdict->kind));
     }
     return times;
 }
@@ -157,6 +158,7 @@ void time_first_results(Bench *bench) {
     Table table = begin_table(bench, &field, "ms to first result");
     for (size_t size = 0; size < COUNT_OF(sizes); size++) {
         Comparison comparison = {};
+        uint32_t instructions = 0;
         generating.instructions = sizes[size];
         for (uint64_t seed = 1; seed <= seeds[size]; seed++) {
             Case generated;
@@ -168,6 +170,7 @@ void time_first_results(Bench *bench) {
                 continue;
             }
             const Shader *shader = &generated.shaders.items[0];
+            instructions += shader->module->instruction_count;
             const Times times =
                 time_case(bench, bench->arena, &field, &prepared.test_case, &options);
             add_times(&table, &field,
@@ -177,8 +180,8 @@ void time_first_results(Bench *bench) {
             compare(&table, &comparison, "", times.of[JIT], best_peer(&times, NEW_LAVAPIPE_512));
         }
         add_mean(bench, "JIT, module to first result",
-                 arena_printf(bench->arena, "%u instructions", sizes[size]), &comparison,
-                 sizes[size] < 300 ? 0 : 30);
+                 arena_printf(bench->arena, "%u instructions", instructions / seeds[size]),
+                 &comparison, sizes[size] < 300 ? 0 : 30);
     }
     table_print(&table, stdout, 2);
     targets_close(field.targets, field.count);

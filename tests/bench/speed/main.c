@@ -2,25 +2,28 @@
 // With no part and no shader, it runs every part.
 #include "tests/bench/speed/speed.h"
 
+#include <ftw.h>
 #include <getopt.h>
 #include <libgen.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 
+// Those that spawn commands come first: a command's peak memory includes that of this process when
+// it starts, and spawn() waits for every child.
 static const struct {
     const char *name;
     void (*run)(Bench *bench);
     bool on_all_cores;
 } parts[] = {
+    {"process", time_whole_process, false},
+    {"fuzz", time_fuzzing, false},
+    {"folders", time_folders, true},
+    {"scaling", time_scaling, false},
     {"first-result", time_first_results, false},
     {"tuned", time_tuned_kernels, false},
     {"held-out", time_held_out_kernels, false},
     {"suites", time_suite_shaders, false},
-    {"fuzz", time_fuzzing, false},
-    {"process", time_whole_process, false},
-    {"folders", time_folders, true},
-    {"scaling", time_scaling, false},
 };
 
 const char *seconds_text(Arena *arena, double seconds) {
@@ -102,6 +105,10 @@ static void run_parts(Bench *bench, uint32_t chosen) {
         time_given_shaders(bench);
 }
 
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
+    return remove(path);
+}
+
 int main(int count, char **arguments) {
     Arena *arena = arena_create();
     Bench bench = {.arena = arena, .rounds = 3, .ratios = {.arena = arena, .right_aligned = 0x1e}};
@@ -123,7 +130,7 @@ int main(int count, char **arguments) {
     table_headings(&bench.ratios, "what|shdiff|best peer|ratio|target");
     run_parts(&bench, chosen);
     table_print(&bench.ratios, stdout, 0);
-    spawn(&bench, "rm -r %s", scratch);
+    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     arena_destroy(arena);
     return bench.failed;
 }

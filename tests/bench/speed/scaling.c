@@ -10,26 +10,26 @@ static const char *planted_option(const Bench *bench) {
                                                       text_shell_word(bench->arena, program)));
 }
 
-static void make_lanes_shader(Bench *bench, uint32_t) {
-    spawn(bench, "shdiff gen --seed 1 --stage compute --instructions 300 -o lanes");
-}
-
 static void make_nested_shader(Bench *bench, uint32_t depth) {
     Text source = {};
     text_append(bench->arena, &source,
                 "#version 450\nlayout(local_size_x = 64) in;\n"
-                "layout(binding = 0) buffer B { uint value[64]; };\n"
-                "void main() {\nuint v = value[gl_LocalInvocationIndex];\n");
+                "layout(binding = 0) buffer B { uint value[]; };\n"
+                "void main() {\nuint v = value[gl_GlobalInvocationID.x];\n");
     for (uint32_t i = 0; i < depth; i++)
         text_append(bench->arena, &source, "v = v * 5u + 1u; if (v %% 509u != %uu) {\n", i);
     for (uint32_t i = 0; i < depth; i++)
         text_append(bench->arena, &source, "v ^= %uu; }\n", i);
-    text_append(bench->arena, &source, "value[gl_LocalInvocationIndex] = v;\n}\n");
+    text_append(bench->arena, &source, "value[gl_GlobalInvocationID.x] = v;\n}\n");
     Error error;
     if (!file_write(path_join(bench->arena, bench->scratch, "nested.comp"), source.items,
                     source.count, &error))
         complain(bench, "%s", error.message);
     spawn(bench, "glslangValidator -V nested.comp -o nested.spv");
+}
+
+static void make_shallow_shader(Bench *bench, uint32_t) {
+    make_nested_shader(bench, 10);
 }
 
 // The first generated shader that a planted fault miscompiles.
@@ -60,7 +60,7 @@ static const struct {
     {"gen, instructions", nullptr, "shdiff gen --seed 0 --count 200 --instructions @ -o gen", 300},
     {"fuzz, instructions", nullptr,
      "shdiff fuzz -j 1 --seed 0 --cases 300 --instructions @ --db scaling.db", 300},
-    {"triage, workgroups", make_lanes_shader, "shdiff lanes/1.spv --groups @", 100},
+    {"triage, workgroups", make_shallow_shader, "shdiff nested.spv --groups @", 100},
     {"triage, nesting", make_nested_shader, "shdiff nested.spv", 50},
     {"reduce, instructions", make_faulty_shader,
      "shdiff reduce faulty.spv -j 1 -o reduced --via {planted}", 300},

@@ -47,5 +47,5 @@ typedef struct {
 } Cost;
 
 // Splits the line into words and runs it in the scratch folder. A program of this build is found
-// by its name. Complains unless it exits with 0 or 1. No target may be open meanwhile.
+// by its name. Complains unless it exits with 0 or 1.
 Cost spawn(Bench *bench, const char *format, ...) PRINTF_LIKE(2, 3);
