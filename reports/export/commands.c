@@ -241,7 +241,10 @@ const char *commands_without_shdiff(Arena *arena, const FindingCase *found,
     } else if (kind == VERDICT_INVALID && message && strstr(message, "GLSL does not compile")) {
         add_comment(&recipe, "fails");
     } else if (kind == VERDICT_INVALID) {
-        add_validator(&recipe, TRANSLATED_FILE, "invalid");
+        const bool missed_once = message && strstr(message, "a decoration is given twice");
+        add_validator(&recipe, TRANSLATED_FILE,
+                      missed_once ? "invalid, though old releases of spirv-val pass it"
+                                  : "invalid");
     } else if (kind == VERDICT_WEAKENED || kind == VERDICT_MISMATCH) {
         text_append(arena, &recipe.lines, "spirv-dis %s  # compare with case.spvasm\n",
                     TRANSLATED_FILE);

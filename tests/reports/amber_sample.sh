@@ -11,6 +11,7 @@ declare -A counts
 
 # tally OUTCOME [WHAT]
 tally() {
+  [[ $1 == wrong ]] && grep -q 'Unable to find Vulkan device' "$scratch/log" && set -- 'beyond the device'
   counts[$1]=$((${counts[$1]:-0} + 1))
   [[ $1 != wrong ]] || printf 'wrong: %s\n%s\n' "$2" "$(tail -n 4 "$scratch/log" | cut -c1-200)"
 }
@@ -20,6 +21,7 @@ ends_as_said() {
   local status=$?
   case $1 in
     *amber\ -d*'# fails') grep -q 'Verifier failed' "$scratch/log" ;;
+    *'old releases'*) true ;;
     *'# fails' | *'# invalid' | *'# refuses'* | *'# crashes' | *'# does not'*) ((status != 0)) ;;
     *) ((status == 0)) ;;
   esac
@@ -41,14 +43,14 @@ check_finding() {
 check_sound() {
   local fuzz=(shdiff fuzz -j 1 --seed "$1" --cases 1 --instructions 200 --no-reduce -b "$2")
   rm -f "$scratch"/*.db*
-  "${fuzz[@]}" --db "$scratch/driver.db" &>/dev/null || { tally 'driver disagrees' && return; }
+  "${fuzz[@]}" --db "$scratch/driver.db" &>/dev/null || { tally 'not agreed by shdiff' && return; }
   "${fuzz[@]}" --via 'false {in} {out}' --db "$scratch/refused.db" &>/dev/null
   shdiff export 1 --original --db "$scratch/refused.db" -o "$scratch/export" &>"$scratch/log" ||
     { tally wrong "seed $1" && return; }
   if [[ ! -f $scratch/export/case.amber ]]; then
     tally 'no script'
   elif ends_as_said 'amber -d -v 1.3 --disable-spirv-val case.amber'; then
-    tally passes
+    grep -q '^IMAGE' "$scratch/export/case.amber" && tally 'pass, with images' || tally pass
   else
     tally wrong "seed $1"
   fi

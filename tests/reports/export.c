@@ -11,7 +11,7 @@ static const char *faulty_compiler(const char *script) {
     return arena_printf(test_arena(), "sh %s {in} {out}", text_shell_word(test_arena(), path));
 }
 
-static const char *export_mismatch(const char *name, const char *source) {
+static void export_mismatch(const char *name, const char *source) {
     const char *via =
         faulty_compiler("spirv-dis \"$1\" | sed 's/OpFMul/OpFAdd/; s/OpBitwiseXor/OpIAdd/' | "
                         "spirv-as --target-env spv1.3 -o \"$2\" -\n");
@@ -19,7 +19,6 @@ static const char *export_mismatch(const char *name, const char *source) {
     cr_assert_eq(found.status, 1, "%s%s", found.out, found.err);
     const Finished exported = SHDIFF("export", "1", "--original", "--db", "a.db", "-o", "bug");
     cr_assert_eq(exported.status, 0, "%s", exported.err);
-    return via;
 }
 
 // The lines of the README's first or second block of shell.
@@ -114,6 +113,44 @@ Test(export, a_vertex_shader_stores_its_outputs) {
                   "void main() { mixed = key.y ^ 0x555u; gl_Position = vec4(gl_VertexIndex); }\n");
     expect_has(read_back("bug/README.md"), "stores its outputs to a buffer");
     run_readme_commands();
+}
+
+Test(export, images_are_filled_and_compared) {
+    test_file("a.json", "{\"picture\": {\"image\": {\"levels\": 1}},"
+                        " \"volume\": {\"image\": {\"levels\": 1}}}");
+    export_mismatch(
+        "a.comp",
+        "#version 450\nlayout(binding = 0) uniform usampler2D picture;\n"
+        "layout(binding = 1) uniform texture3D volume; layout(binding = 2) uniform sampler how;\n"
+        "layout(binding = 3) uniform usamplerBuffer row;\n"
+        "layout(binding = 4, r32ui) uniform uimage2D result;\n"
+        "layout(binding = 5, rgba8) uniform image2D copy;\n"
+        "void main() {\n"
+        "  uvec4 texel = texelFetch(picture, ivec2(1), 0) + texelFetch(row, 2);\n"
+        "  imageStore(result, ivec2(1, 0), (texel | 1u) ^ 0x555u);\n"
+        "  imageStore(copy, ivec2(0, 1), textureLod(sampler3D(volume, how), vec3(0.3), 0.0));\n"
+        "}\n");
+    expect_has(read_back("bug/case.amber"), "AS combined_image_sampler");
+    expect_has(read_back("bug/case.amber"), "AS storage_image");
+    run_readme_commands();
+    expect_script_tells_them_apart();
+}
+
+Test(export, what_amber_cannot_say_is_named) {
+    export_mismatch("a.comp",
+                    "#version 450\nlayout(binding = 0) uniform usampler2DArray layers;\n"
+                    "layout(binding = 1) buffer B { uint n; };\n"
+                    "void main() { n = (texelFetch(layers, ivec3(0), 0).x | 1u) ^ 0x555u; }\n");
+    expect_has(read_back("bug/README.md"), "There is no Amber script");
+    run_readme_commands();
+}
+
+Test(export, values_that_depend_on_the_subgroup_size_require_it) {
+    export_mismatch("a.comp", "#version 450\n#extension GL_KHR_shader_subgroup_basic : require\n"
+                              "layout(binding = 0) buffer B { uint n; };\n"
+                              "void main() { n = gl_SubgroupSize ^ 0xffu; }\n");
+    expect_has(read_back("bug/case.amber"), "REQUIRED_SIZE ");
+    expect_has(read_back("bug/README.md"), "- Subgroup size: ");
 }
 
 Test(export, a_refusal_keeps_its_log_as_text) {

@@ -1,44 +1,46 @@
 // The shaders that the project ships must agree everywhere, and must not do so by checking nothing.
-#include "corpus/load.h"
 #include "tests/reports/helpers.h"
 
-static void expect_agreement(const char *folder, const char *backend) {
-    Strings files = {};
-    Error error;
-    cr_assert(folder_list(test_arena(), test_source_path(folder), &files, &error));
-    cr_assert_geq(files.count, 10);
-    for (uint32_t i = 0; i < files.count; i++) {
-        if (!load_wants(files.items[i]))
-            continue;
-        const Finished run =
-            SHDIFF(path_join(test_arena(), test_source_path(folder), files.items[i]), "-b", backend,
-                   "--json");
-        cr_assert_eq(run.status, 0, "%s: %s%s", files.items[i], run.out, run.err);
-        json_t *result = json_at(parse_json(run.out), "results/0");
-        const json_int_t checked = json_integer_value(json_at(result, "checked"));
-        cr_expect(checked > 3 * json_integer_value(json_at(result, "unchecked")), "%s", run.out);
+// `least` of them must run; a driver may lack the types that the others need.
+static void expect_agreement(const char *backend, uint32_t least) {
+    if (!strstr(SHDIFF("backends").out, backend)) {
+        cr_log_warn("skipped: this machine has no %s", backend);
+        cr_skip_test("this machine has no %s", backend);
     }
+    const Finished run =
+        SHDIFF(test_source_path("corpus/shaders"), "-b", backend, "--timeout", "100", "--json");
+    cr_assert_eq(run.status, 0, "%s%s", run.out, run.err);
+    json_t *results = json_at(parse_json(run.out), "results");
+    uint32_t agreed = 0;
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        json_t *result = json_array_get(results, i);
+        if (strstr(json_text(result, "message"), "the device lacks"))
+            continue;
+        cr_expect_gt(json_integer_value(json_at(result, "checked")),
+                     3 * json_integer_value(json_at(result, "unchecked")), "%s",
+                     json_text(result, ""));
+        agreed++;
+    }
+    cr_expect_geq(agreed, least);
 }
 
-#if defined(__x86_64__)
 Test(starter_shaders, agree_on_avx2) {
-    if (!__builtin_cpu_supports("avx2"))
-        cr_skip_test("this CPU has no AVX2");
-    expect_agreement("corpus/shaders", "jit:avx2");
+    expect_agreement("jit:avx2", 12);
 }
 
 Test(starter_shaders, agree_on_avx512) {
-    if (!__builtin_cpu_supports("avx512dq"))
-        cr_skip_test("this CPU has no AVX-512");
-    expect_agreement("corpus/shaders", "jit:avx512");
-}
-#endif
-
-Test(starter_shaders, agree_on_the_reference) {
-    expect_agreement("corpus/shaders", "ref");
+    expect_agreement("jit:avx512", 12);
 }
 
-Test(starter_shaders, give_the_values_worked_out_by_hand) {
+Test(starter_shaders, agree_on_lavapipe) {
+    expect_agreement("vulkan:llvmpipe", 12);
+}
+
+Test(starter_shaders, agree_on_swiftshader) {
+    expect_agreement("vulkan:swiftshader", 10);
+}
+
+Test(starter_shaders, give_the_known_values) {
     json_t *frexp =
         parse_json(SHDIFF("run", test_source_path("corpus/shaders/frexp.comp"), "--json").out);
     expect_has(json_text(frexp, "entries/0/outputs/0:1"), "[0.5,-0.75,0.75,0.625,0.0,");

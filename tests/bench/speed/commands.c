@@ -3,7 +3,9 @@
 #include "tests/bench/speed/speed.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { FOLDER_FILES = 2000, LOOP_CASES = 4, PROCESS_RUNS = 20 };
 
@@ -73,19 +75,28 @@ void time_fuzzing(Bench *bench) {
                   peer / ours[i], loops[i].goal);
 }
 
-void time_whole_process(Bench *bench) {
-    spawn(bench, "shdiff gen --seed 1 --stage compute --instructions 100 -o small");
-    spawn(bench, "cp small/1.spv small.spv"); // away from its inputs, so that they are drawn
+static void time_small_shader(Bench *bench, const char *file) {
     Cost ours = {}, peer = {};
     for (uint32_t run = 0; run < PROCESS_RUNS * bench->rounds; run++) {
-        keep_least(&ours, spawn(bench, "shdiff small.spv"));
-        keep_least(&peer, spawn(bench, "spirv-val small.spv"));
+        keep_least(&ours, spawn(bench, "shdiff %s", file));
+        keep_least(&peer, spawn(bench, "spirv-val %s", file));
     }
-    printf("  %s", ours.output);
-    add_ratio(bench, "shdiff a.spv, whole process",
+    printf("  %.*s\n", (int)strcspn(ours.output, "\n"), ours.output);
+    add_ratio(bench, arena_printf(bench->arena, "shdiff %s, whole process", file),
               arena_printf(bench->arena, "%s, %.0f MB", seconds_text(bench->arena, ours.cpu),
                            ours.megabytes),
               seconds_text(bench->arena, peer.cpu), peer.cpu / ours.cpu, 1.0 / 3);
+}
+
+void time_whole_process(Bench *bench) {
+    char source[PATH_MAX] = "";
+    if (!realpath("corpus/shaders/atanh.comp", source))
+        complain(bench, "run this from the top of the source tree");
+    spawn(bench, "glslangValidator -V %s -o atanh.spv", text_shell_word(bench->arena, source));
+    time_small_shader(bench, "atanh.spv");
+    spawn(bench, "shdiff gen --seed 1 --stage compute --instructions 100 -o small");
+    spawn(bench, "cp small/1.spv generated.spv"); // away from its inputs, so that they are drawn
+    time_small_shader(bench, "generated.spv");
 }
 
 static void add_folder_ratio(Bench *bench, const char *what, Cost ours, Cost peer) {

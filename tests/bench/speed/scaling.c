@@ -62,6 +62,7 @@ static const struct {
      "shdiff fuzz -j 1 --seed 0 --cases 300 --instructions @ --db scaling.db", 300},
     {"triage, workgroups", make_shallow_shader, "shdiff nested.spv --groups @", 100},
     {"triage, nesting", make_nested_shader, "shdiff nested.spv", 50},
+    {"  spirv-val alone", make_nested_shader, "spirv-val nested.spv", 50},
     {"reduce, instructions", make_faulty_shader,
      "shdiff reduce faulty.spv -j 1 -o reduced --via {planted}", 300},
     {"sweep, samples", nullptr, "shdiff sweep atanh --type f32 -j 1 --samples @", 200000},
