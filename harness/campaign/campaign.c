@@ -107,6 +107,10 @@ static void submit(Campaign *campaign, Pending *pending) {
     if (is_fresh || task->kind == TASK_LEFTOVER)
         sent.known = (KnownBugs){ledger_known(campaign->ledger, campaign->scratch),
                                  is_fresh && intake_wants_guesses(campaign)};
+    if (task->kind == TASK_BATCH && campaign->calm_cases) {
+        sent.known.signatures = ledger_hangs(campaign->ledger);
+        sent.usual_seconds = campaign->calm_seconds / (double)campaign->calm_cases;
+    }
     Codec codec = codec_writer(campaign->scratch);
     codec_task(&codec, &sent);
     const double allowance = pool_case_allowance(&options->targets);

@@ -36,6 +36,9 @@ typedef struct {
     uint64_t next_position;   // the first that no batch has had
     uint64_t first_unchecked; // that was given up at a stop
     uint64_t failures;
+    // Of the batches that had no failure.
+    uint64_t calm_cases;
+    double calm_seconds;
     // The workers' time: on batches, on audits, and on other reductions that ended in a known bug.
     double checking_seconds, auditing_seconds, repeating_seconds;
     // On the clock. Work that is under way at `closing` is cut short.

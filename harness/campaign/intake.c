@@ -70,34 +70,12 @@ static void count_batch(Campaign *campaign, const BatchResult *batch) {
     note_lost(campaign, batch->lost, batch->why_lost);
     coverage_add(campaign->coverage, &batch->uses);
     campaign->checking_seconds += batch->seconds;
+    if (!batch->failures.count) {
+        campaign->calm_cases += batch->count;
+        campaign->calm_seconds += batch->seconds;
+    }
     campaign->failures += batch->failures.count;
     campaign->steering.steered += batch->steered;
-}
-
-static void take_batch(Campaign *campaign, Task batch, Completion *done) {
-    if (done->error.kind != ERROR_NONE) {
-        split_fatal_batch(campaign, batch, &done->error);
-        return;
-    }
-    BatchResult result = {};
-    codec_batch_result(&done->result, &result);
-    count_batch(campaign, &result);
-    for (uint32_t i = 0; i < result.failures.count; i++) {
-        const Failure *failure = &result.failures.items[i];
-        const Task task = {.kind = TASK_FAILURE,
-                           .position = failure->position,
-                           .avoided = batch.avoided,
-                           .careful = done->careful,
-                           .target = failure->target,
-                           .failure = failure->packed};
-        campaign_enqueue(campaign, task);
-        if (steering_applies(assignment_seed(&campaign->assignment, task.position)))
-            steering_note_failure(&campaign->steering, &task);
-    }
-    batch.position += result.count;
-    batch.count -= result.count;
-    if (batch.count)
-        campaign_enqueue(campaign, batch);
 }
 
 static bool enter(Campaign *campaign, const Task *task, const Diagnosis *diagnosis, Error *error) {
@@ -167,11 +145,40 @@ static bool take_diagnosis(Campaign *campaign, Task task, const Diagnosis *diagn
     return enter(campaign, &task, diagnosis, error);
 }
 
-bool intake_completion(Campaign *campaign, Task task, Completion *done, Error *error) {
-    if (task.kind == TASK_BATCH) {
-        take_batch(campaign, task, done);
+static bool take_batch(Campaign *campaign, Task batch, Completion *done, Error *error) {
+    if (done->error.kind != ERROR_NONE) {
+        split_fatal_batch(campaign, batch, &done->error);
         return true;
     }
+    BatchResult result = {};
+    codec_batch_result(&done->result, &result);
+    count_batch(campaign, &result);
+    for (uint32_t i = 0; i < result.failures.count; i++) {
+        const Failure *failure = &result.failures.items[i];
+        const Task task = {.kind = TASK_FAILURE,
+                           .position = failure->position,
+                           .avoided = batch.avoided,
+                           .careful = done->careful,
+                           .target = failure->target,
+                           .failure = failure->packed};
+        if (!failure->known_hang)
+            campaign_enqueue(campaign, task);
+        else if (!take_recognised(campaign, task, &(Diagnosis){.signature = failure->known_hang},
+                                  error))
+            return false;
+        if (steering_applies(assignment_seed(&campaign->assignment, task.position)))
+            steering_note_failure(&campaign->steering, &task);
+    }
+    batch.position += result.count;
+    batch.count -= result.count;
+    if (batch.count)
+        campaign_enqueue(campaign, batch);
+    return true;
+}
+
+bool intake_completion(Campaign *campaign, Task task, Completion *done, Error *error) {
+    if (task.kind == TASK_BATCH)
+        return take_batch(campaign, task, done, error);
     Diagnosis diagnosis = {};
     if (done->error.kind == ERROR_NONE)
         codec_diagnosis(&done->result, &diagnosis);

@@ -33,6 +33,7 @@ struct Ledger {
     Announce announce;
     void *context;
     LIST(Entry *) entries;
+    Strings hangs;
     Entry *buckets[BUCKETS];
 };
 
@@ -83,6 +84,10 @@ Strings ledger_known(const Ledger *ledger, Arena *arena) {
     return known;
 }
 
+Strings ledger_hangs(const Ledger *ledger) {
+    return ledger->hangs;
+}
+
 uint64_t ledger_seen(const Ledger *ledger, const char *signature) {
     const Entry *entry = find(ledger, signature);
     return entry ? entry->seen : 0;
@@ -118,10 +123,12 @@ static bool store_cases(Ledger *ledger, Arena *arena, uint32_t target, const Ent
     return store_discovery(ledger->store, ledger->run->id, &discovery, error);
 }
 
-static bool announce_entry(const Ledger *ledger, Arena *arena, const Entry *entry, Error *error) {
+static bool announce_entry(Ledger *ledger, Arena *arena, const Entry *entry, Error *error) {
     Finding finding;
     if (!store_finding(ledger->store, arena, entry->signature, &finding, error))
         return false;
+    if (finding.verdict == VERDICT_TIMEOUT && finding.reduced)
+        LIST_PUSH(ledger->arena, &ledger->hangs, entry->signature);
     if (ledger->announce)
         ledger->announce(ledger->context, &finding, finding.first_run == ledger->run->id);
     return true;

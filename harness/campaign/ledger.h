@@ -16,6 +16,8 @@ Ledger *ledger_open(Arena *arena, Store *store, const Run *run, Announce announc
 // The signatures to recognise failures by. A fixed finding is not among them: only a reduced case
 // may say that it is back.
 Strings ledger_known(const Ledger *ledger, Arena *arena);
+// Those of them that are hangs, and that this run has seen.
+Strings ledger_hangs(const Ledger *ledger);
 // Sightings of a signature in every run.
 uint64_t ledger_seen(const Ledger *ledger, const char *signature);
 

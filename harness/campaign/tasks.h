@@ -35,14 +35,16 @@ typedef enum {
 typedef struct {
     TaskKind kind;
     uint64_t position;
-    OpSet avoided;  // by the cases that are steered
-    bool careful;   // see harness/campaign/pool.h
-    uint32_t count; // of a batch
+    OpSet avoided;   // by the cases that are steered
+    bool careful;    // see harness/campaign/pool.h
+    KnownBugs known; // for a batch, the hangs that the run has met
+    // For a batch:
+    uint32_t count;
+    double usual_seconds; // that a case takes
     // For the rest:
     uint32_t target;
     Bytes failure; // packed
     bool may_reduce;
-    KnownBugs known;
     const char *signature; // that an audit was recognised as, or a leftover logged under
 } Task;
 
@@ -52,6 +54,7 @@ typedef struct {
     uint64_t position;
     uint32_t target;
     Bytes packed;
+    const char *known_hang; // the signature, if the batch recognised it; or null
 } Failure;
 
 typedef struct {
