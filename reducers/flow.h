@@ -34,6 +34,12 @@ static inline uint32_t flow_construct(const Module *module, const FlowBlock *flo
 
 // The merge instruction of a header.
 uint32_t flow_merge_instruction(const Module *module, uint32_t block);
+// The last place in a block where code may go, for editor_seek.
+static inline uint32_t flow_code_end(const Module *module, uint32_t block) {
+    return module->blocks.items[block].merge ? flow_merge_instruction(module, block)
+                                             : module->blocks.items[block].last;
+}
+
 // For each instruction, its block or NONE.
 const uint32_t *flow_blocks_of(Arena *arena, const Module *module);
 // The variable or parameter that a pointer comes from, or whatever else made it.

@@ -116,9 +116,15 @@ static void add_lane(Arena *arena, const History *history, const ProbedRun *run,
         return;
     mismatches_add(arena, lanes, &run->probed, run->probes.resource, &wrong.cell, wrong.actual);
     Mismatch *const added = &lanes->items[lanes->count - 1];
+    const Type *const type = run->by_instruction[first->instruction]->type;
+    const Scalar own = type_leaf(type, wrong.leaf)->scalar;
+    // Exact bits have lost their type on the way into the buffer.
+    if (added->allowed.kind == ALLOWED_EXACT && added->allowed.scalar == SCALAR_U32 &&
+        own != SCALAR_U32 && scalar_size(own) <= 4)
+        added->allowed.scalar = own == SCALAR_F16 ? SCALAR_F32 : own;
     added->store = first->instruction;
     added->place = value_name(arena, history->module, first->instruction);
-    if (run->by_instruction[first->instruction]->type->leaf_count > 1)
+    if (type->leaf_count > 1)
         added->place = arena_printf(arena, "%s[%u]", added->place, wrong.leaf);
     added->operands = describe_operands(arena, history->module, &trace, event);
 }

@@ -219,7 +219,7 @@ static bool is_used_by_probes(Op op) {
            op == OP_CompositeExtract;
 }
 
-// A value that is only carried, or was never reached, may be wrong because a branch before it was.
+// A value may be wrong, missing, or another round's, because a branch before it went astray.
 // Returns that branch, or NONE.
 static uint32_t find_wrong_branch(const Search *search) {
     const History *const history = &search->history;
@@ -227,7 +227,7 @@ static uint32_t find_wrong_branch(const Search *search) {
     const bool *marks = nullptr;
     const bool conditions_were_seen = (search->still_fails || search->sites.count == 0) &&
                                       !search->any_garbled && !has_unseen_past(search);
-    if (!conditions_were_seen || op_is_pure(search->location.op) ||
+    if (!conditions_were_seen || (op_is_pure(search->location.op) && !search->may_repeat) ||
         history->module->blocks.count == 1 ||
         !path_mark(search->arena, history->test_case, &marked, &marks))
         return NONE;
@@ -236,8 +236,10 @@ static uint32_t find_wrong_branch(const Search *search) {
     if (path.first_wrong == NONE || path.counting != COUNT_IN_VARIABLE || has_unseen_past(&path))
         return NONE;
     const uint32_t length = path_length(&path.history, path.first_wrong);
-    return length <= path_length(history, search->first_wrong) ? path_branch(history, length)
-                                                               : NONE;
+    return length <= path_length(history, search->first_wrong)
+               ? path_branch(history, length,
+                             path.history.trace.events.items[path.first_wrong].lane)
+               : NONE;
 }
 
 static Location conclude(const Search *search, uint32_t wrong_store) {

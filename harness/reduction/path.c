@@ -49,21 +49,23 @@ uint32_t path_length(const History *history, uint32_t event) {
     return length;
 }
 
-uint32_t path_branch(const History *history, uint32_t length) {
+uint32_t path_branch(const History *history, uint32_t length, uint32_t lane) {
     const Module *const module = history->module;
     uint32_t event = 0;
+    for (; length > 0 && event < history->trace.events.count; event++)
+        length -= block_entered(history, event) != nullptr;
     const Block *missed = nullptr;
-    for (; length > 0 && event < history->trace.events.count; event++) {
-        missed = block_entered(history, event);
-        length -= missed != nullptr;
+    while (event-- > 0) {
+        const Block *const block = history->trace.events.items[event].lane == lane
+                                       ? block_entered(history, event)
+                                       : nullptr;
+        if (block && missed && block->function == missed->function)
+            return block->last;
+        if (!block || missed)
+            continue;
+        missed = block;
+        if (missed == &module->blocks.items[module->functions.items[missed->function].first_block])
+            break;
     }
-    if (!missed ||
-        missed == &module->blocks.items[module->functions.items[missed->function].first_block])
-        return NONE;
-    const uint32_t lane = history->trace.events.items[--event].lane;
-    while (event-- > 0)
-        if (history->trace.events.items[event].lane == lane && block_entered(history, event) &&
-            block_entered(history, event)->function == missed->function)
-            return block_entered(history, event)->last;
     return NONE;
 }

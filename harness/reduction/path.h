@@ -8,5 +8,6 @@
 bool path_mark(Arena *arena, const Case *test_case, Case *marked, const bool **marks);
 // How many blocks had been entered at an event, or with NONE in all.
 uint32_t path_length(const History *history, uint32_t event);
-// The terminator that should have led to the block which made the path so long; or NONE.
-uint32_t path_branch(const History *history, uint32_t length);
+// The terminator that should have led a lane to the block that it is in once so many have been
+// entered; NONE for a function's first block.
+uint32_t path_branch(const History *history, uint32_t length, uint32_t lane);

@@ -125,6 +125,22 @@ static void emit_redirected(Rewrite *rewrite, const Exits *exits, uint32_t block
     editor_emit(rewrite->editor, old->op, 0, (Words){operands, old->operand_count});
 }
 
+// What a round hands to the next would otherwise go unseen.
+static void observe_next_round(Rewrite *rewrite, const FlowBlock *flow, uint32_t loop) {
+    const Module *const module = rewrite->module;
+    const Block *const header = &module->blocks.items[loop];
+    for (uint32_t i = header->first; i < header->last; i++) {
+        const Instruction *const phi = &module->instructions[i];
+        for (uint32_t k = 0; phi->op == OP_Phi && k < phi->operand_count; k += 2) {
+            const Block *const home = module_block_at(
+                module, module_index_of(module, module->ids[phi->operands[k]].definition));
+            if (home && flow_dominates(flow, loop, flow_index(module, home->label)))
+                rewrite_observe(rewrite, phi->operands[k],
+                                flow_code_end(module, flow_index(module, home->label)));
+        }
+    }
+}
+
 // A loop becomes a switch with one case, so its breaks stay legal. Its continue construct follows
 // the body if only the body's end leads there, and otherwise is skipped.
 static void run_loops_once(Rewrite *rewrite, const Site *sites, uint32_t count) {
@@ -135,6 +151,7 @@ static void run_loops_once(Rewrite *rewrite, const Site *sites, uint32_t count) 
     for (const Site *site = sites; site < sites + count; site++) {
         const Block *const loop = &module->blocks.items[site->at];
         const FlowBlock *const latch = &exits.flow[flow_index(module, loop->continue_target)];
+        observe_next_round(rewrite, exits.flow, site->at);
         exits.exit_for[loop->label] = loop->merge;
         if (latch->predecessors.count != 1 ||
             flow_construct(module, exits.flow, latch->predecessors.items[0]) != site->at)

@@ -137,7 +137,7 @@ static void observe_orphans(const Cutter *cutter) {
     for (uint32_t b = 0; b < module->blocks.count; b++) {
         const Block *const block = &module->blocks.items[b];
         const Function *const function = &module->functions.items[block->function];
-        const uint32_t end = block->merge ? flow_merge_instruction(module, b) : block->last;
+        const uint32_t end = flow_code_end(module, b);
         // Parameters count as the first block's.
         for (uint32_t i = b == function->first_block ? function->first + 1 : block->first; i < end;
              i++) {

@@ -77,6 +77,17 @@ static uint64_t convert_bits(Retyping retyping, uint64_t bits) {
     return (bits >> 32 & 0xffff0000U) | (bits & 0xffffU);
 }
 
+// An image's format fixes the type of its texels, and not every validator knows that.
+static bool is_free_scalar(const Module *module, const Instruction *declaration) {
+    if (declaration->op != OP_TypeInt && declaration->op != OP_TypeFloat)
+        return false;
+    for (uint32_t i = 0; i < module->first_function; i++)
+        if (module->instructions[i].op == OP_TypeImage &&
+            module->instructions[i].operands[0] == declaration->result)
+            return false;
+    return true;
+}
+
 static Scalar at_32_bits(Scalar scalar) {
     return scalar_is_float(scalar) ? SCALAR_F32 : scalar_integer(32, scalar_is_signed(scalar));
 }
@@ -84,7 +95,7 @@ static Scalar at_32_bits(Scalar scalar) {
 static void find_fancy_scalars(Survey *survey) {
     for (uint32_t i = 0; i < survey->module->first_function; i++) {
         const Instruction *const declaration = &survey->module->instructions[i];
-        if (declaration->op != OP_TypeInt && declaration->op != OP_TypeFloat)
+        if (!is_free_scalar(survey->module, declaration))
             continue;
         const Scalar scalar = survey->module->ids[declaration->result].type->scalar;
         if (scalar_is_signed(scalar))
@@ -190,8 +201,7 @@ static void change_widths_afresh(Rewrite *rewrite, const Site *sites, uint32_t) 
     bool changed = false;
     for (uint32_t i = 0; i < rewrite->module->first_function; i++) {
         const Instruction *const declaration = &rewrite->module->instructions[i];
-        if ((declaration->op != OP_TypeInt && declaration->op != OP_TypeFloat) ||
-            declaration->operands[0] == 32)
+        if (!is_free_scalar(rewrite->module, declaration) || declaration->operands[0] == 32)
             continue;
         const Scalar scalar = rewrite->module->ids[declaration->result].type->scalar;
         change_scalar(rewrite, &(Site){i, at_32_bits(scalar)}, 1);

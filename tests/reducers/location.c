@@ -21,6 +21,11 @@ Test(location, gives_instruction_operands_lane_and_line) {
     cr_assert_eq(scalar_to_double(SCALAR_F32, first->actual), 6.5);
 }
 
+Test(location, shows_exact_bits_as_their_type) {
+    const Location location = located("SMin=SMax", "", "uo[lane] = min(-int(u[lane]), 0) * 2;");
+    cr_assert_eq(location.lanes.items[0].allowed.scalar, SCALAR_I32);
+}
+
 Test(location, shows_a_double_whole) {
     const Location location = located("FMul=FAdd", "", "dout[lane] = d[lane] * 4.0 - 1.0;");
     cr_assert_eq(location.op, OP_FMul);

@@ -85,14 +85,14 @@ Test(reduction, takes_one_step_out_of_a_script) {
     cr_assert_leq(size_of(&reduction), 5);
 }
 
-Test(reduction, leaves_an_image_one_level) {
+Test(reduction, leaves_an_image_one_level_and_its_type) {
     const Failing failing =
         failing_file(planted_target("ImageFetch=ImageRead"),
                      test_file("a.comp", "#version 450\n"
-                                         "layout(binding = 0) uniform sampler2D picture;\n"
-                                         "layout(binding = 1) buffer Out { vec4 a, b; };\n"
+                                         "layout(binding = 0) uniform isampler2D picture;\n"
+                                         "layout(binding = 1) buffer Out { ivec4 a, b; };\n"
                                          "void main() {\n"
-                                         "    a = textureLod(picture, b.xy, 1.5);\n"
+                                         "    a = textureLod(picture, vec2(b.xy), 1.0);\n"
                                          "    b = texelFetch(picture, ivec2(0), 0) * a;\n"
                                          "}\n"));
     const Reduction reduction = reduced(&failing);
@@ -101,6 +101,9 @@ Test(reduction, leaves_an_image_one_level) {
     for (uint32_t i = 0; i < small->resources.count; i++)
         levels += small->resources.items[i].image.levels;
     cr_assert_eq(levels, 1);
+    cr_assert_not_null(
+        strstr(spirv_disassemble(test_arena(), small->shaders.items[0].words, &(Error){}),
+               "OpTypeImage %int "));
 }
 
 Test(reduction, minimises_the_passes_and_blames_the_first_bad_one) {

@@ -15,7 +15,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { SEEDS = 2000, PATIENCE_SECONDS = 900 };
+enum { SEEDS = 2000, PATIENCE_SECONDS = 3600 };
 
 static Target *open_target(Arena *arena, const char **via, Error *error) {
     return target_open(arena, &(TargetSpec){.via = {via, 1, 1}, .backend = "ref", .timeout = 10},
@@ -52,7 +52,7 @@ static double children_seconds(void) {
 }
 
 static bool time_reducer(Arena *arena, const char *name, const char *command, const char *result,
-                         Error *error) {
+                         double *seconds, Error *error) {
     ProcessRequest request = {.timeout = PATIENCE_SECONDS};
     ProcessResult ran;
     Bytes bytes;
@@ -60,14 +60,14 @@ static bool time_reducer(Arena *arena, const char *name, const char *command, co
     if (!process_parse(arena, command, &request.words, error) ||
         !process_run(arena, &request, &ran, error))
         return false;
-    const double seconds = children_seconds() - start;
+    *seconds = children_seconds() - start;
     if (!file_read(arena, result, &bytes, error))
         return fail(error, ERROR_INPUT, "%s gave no result: %s", name,
                     ran.timed_out ? "it timed out" : ran.log);
     const Words words = {arena_copy(arena, bytes.data, bytes.size), (uint32_t)(bytes.size / 4)};
     const Module *const module = module_parse(arena, words, nullptr, error);
     if (module)
-        printf("%-22s %8.2f s of CPU %6u instructions\n", name, seconds, module_body_size(module));
+        printf("%-22s %8.2f s of CPU %6u instructions\n", name, *seconds, module_body_size(module));
     fflush(stdout);
     return module != nullptr;
 }
@@ -93,24 +93,29 @@ static bool compare(Arena *arena, const char *via, const Catch *caught, const ch
     printf("seed %" PRIu64 ", %s, %u instructions, in %s\n", caught->seed,
            verdict_name(caught->verdict.kind),
            module_body_size(caught->prepared.test_case.shaders.items[0].module), folder);
-    return write_case(arena, folder, &caught->prepared.test_case, error) &&
-           time_reducer(arena, "shdiff reduce --via",
-                        arena_printf(arena, "%s -o %s/via --via %s", shdiff, folder,
-                                     text_shell_word(arena, via)),
-                        path_join(arena, folder, "via/case.spv"), error) &&
-           time_reducer(arena, "shdiff reduce --test",
-                        arena_printf(arena, "%s -o %s/test --test %s", shdiff, folder,
-                                     text_shell_word(arena, test)),
-                        path_join(arena, folder, "test/case.spv"), error) &&
-           time_reducer(
-               arena, "spirv-reduce",
-               arena_printf(arena,
-                            "spirv-reduce %s/first.spv -o %s/peer.spv --scalar-block-layout "
-                            "--step-limit=100000 --temp-file-prefix=%s/temporary -- %s",
-                            folder, folder, folder,
-                            // It joins these words into one command for a shell.
-                            text_shell_word(arena, test)),
-               path_join(arena, folder, "peer.spv"), error);
+    double by_via = 0, by_test = 0, peer = 0;
+    const bool done =
+        write_case(arena, folder, &caught->prepared.test_case, error) &&
+        time_reducer(arena, "shdiff reduce --via",
+                     arena_printf(arena, "%s -o %s/via --via %s", shdiff, folder,
+                                  text_shell_word(arena, via)),
+                     path_join(arena, folder, "via/case.spv"), &by_via, error) &&
+        time_reducer(arena, "shdiff reduce --test",
+                     arena_printf(arena, "%s -o %s/test --test %s", shdiff, folder,
+                                  text_shell_word(arena, test)),
+                     path_join(arena, folder, "test/case.spv"), &by_test, error) &&
+        time_reducer(arena, "spirv-reduce",
+                     arena_printf(arena,
+                                  "spirv-reduce %s/first.spv -o %s/peer.spv --scalar-block-layout "
+                                  "--step-limit=100000 --temp-file-prefix=%s/temporary -- %s",
+                                  folder, folder, folder,
+                                  // It joins these words into one command for a shell.
+                                  text_shell_word(arena, test)),
+                     path_join(arena, folder, "peer.spv"), &peer, error);
+    if (done)
+        printf("times as fast: %.0f with the same test, %.0f with --via\n", peer / by_test,
+               peer / by_via);
+    return done;
 }
 
 static bool run(Arena *arena, int count, const char **arguments, Error *error) {

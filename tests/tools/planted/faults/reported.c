@@ -157,10 +157,7 @@ static bool hoisted_load(const Spot *spot) {
     if (!variable || variable->operands[0] != SpvStorageClassFunction || loop == NONE ||
         !spot->module->blocks.items[loop].continue_target || spot->type->kind != TYPE_VECTOR)
         return false;
-    const uint32_t before = spot->flow[loop].dominator;
-    editor_seek(spot->editor, spot->module->blocks.items[before].merge
-                                  ? flow_merge_instruction(spot->module, before)
-                                  : spot->module->blocks.items[before].last);
+    editor_seek(spot->editor, flow_code_end(spot->module, spot->flow[loop].dominator));
     return become(spot, OP_CopyObject, WORDS(emit(spot, OP_Load, WORDS(variable->result))));
 }
 
