@@ -20,6 +20,11 @@ bool draft_is_flat(const Draft *draft) {
     return module->blocks.count == 1;
 }
 
+bool draft_has_recipe(const Draft *draft) {
+    const char *const passes = draft->test_case.passes;
+    return passes && (strstr(passes, "-O") || strstr(passes, "--legalize-hlsl"));
+}
+
 uint32_t draft_lanes(const Draft *draft) {
     const Case *const test_case = &draft->test_case;
     return draft_is_simple(draft) ? step_lane_count(test_case, &test_case->steps.items[0]) : 1;
@@ -197,8 +202,9 @@ Cost draft_cost(const Draft *draft) {
         cost.parts[COST_SOURCE] += shader->glsl ? strlen(shader->glsl) : 0;
     }
     // A recipe such as -O counts as more than the passes that it stands for.
+    cost.parts[COST_PASSES] = draft_has_recipe(draft) ? UINT32_MAX : 0;
     for (const char *at = test_case->passes; at && *at; at++)
-        cost.parts[COST_PASSES] += *at == ' ' ? 1 : *at == 'O' ? 1000 : 0;
+        cost.parts[COST_PASSES] += *at == ' ';
     for (uint32_t i = 0; i < test_case->resources.count; i++)
         cost.parts[COST_DATA] += resource_cost(&test_case->resources.items[i]);
     for (uint32_t stream = 0; stream < STREAM_COUNT; stream++)

@@ -45,6 +45,7 @@ static inline bool draft_is_output(const Draft *draft, Id id) {
 // Only a case of one shader and one step can have ports, or lose lanes.
 bool draft_is_simple(const Draft *draft);
 bool draft_is_flat(const Draft *draft);              // one block of pure operations and ports
+bool draft_has_recipe(const Draft *draft);           // a pass that stands for many, such as -O
 uint32_t draft_lanes(const Draft *draft);            // 1 unless it is simple
 Draft draft_clone(Arena *arena, const Draft *draft); // shares nothing
 // `realised` is what draft_realise gave, and what the symptom is about.

@@ -54,12 +54,39 @@ static bool message_names_bug(const Verdict *verdict) {
                                  !strstr(verdict->message, "what():")));
 }
 
+static bool mentions_any(const char *message, const char *const *phrases, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strcasestr(message, phrases[i]))
+            return true;
+    return false;
+}
+
 // The validator blames a value of the wrong type on whichever instruction uses it first.
 static bool is_type_error(const Verdict *verdict) {
-    const char *const message = verdict->kind == VERDICT_INVALID ? verdict->message : nullptr;
-    return message && strcasestr(message, "type") &&
-           (strstr(message, "does not match") || strstr(message, "Expected") ||
-            strstr(message, "must be the same"));
+    static const char *const phrases[] = {"does not match", "expected", "must be the same"};
+    return verdict->kind == VERDICT_INVALID && verdict->message &&
+           strcasestr(verdict->message, "type") && !strstr(verdict->message, "GLSL does not") &&
+           mentions_any(verdict->message, phrases, COUNT_OF(phrases));
+}
+
+// One slip breaks several rules, and the validator names whichever it comes to first. Where
+// blocks are mangled that says too little, unless a pass can be named too.
+static const char *message_in_key(Arena *arena, const Verdict *verdict) {
+    static const char *const of_blocks[] = {"block", "has not been defined", "dominate"};
+    if (verdict->kind != VERDICT_INVALID)
+        return general_message(arena, verdict->message);
+    if (is_type_error(verdict))
+        return "a value has the wrong type";
+    if (strstr(verdict->message, "word count"))
+        return "an instruction has the wrong length";
+    const bool has_passes = verdict->passes || strstr(verdict->target, "spirv-opt");
+    if (has_passes && !strcasestr(verdict->message, "decorat") &&
+        mentions_any(verdict->message, of_blocks, COUNT_OF(of_blocks)))
+        return "control flow or a definition is broken";
+    const char *const general = general_message(arena, verdict->message);
+    const char *const carrier = strstr(general, " may not be applied");
+    return carrier ? arena_printf(arena, "%.*s is misplaced", (int)(carrier - general), general)
+                   : general;
 }
 
 // A NoContraction or a float mode is gone, and nothing is undefined.
@@ -90,9 +117,7 @@ static const char *describe(Arena *arena, const char *kind, const Verdict *verdi
         text_append(arena, &text, ", link %u", verdict->culprit_index + 1);
     if (verdict->message && (verdict->kind == VERDICT_INVALID || verdict->kind == VERDICT_CRASH ||
                              verdict->kind == VERDICT_REJECTED || loses_promise(verdict)))
-        text_append(arena, &text, ": %s",
-                    is_type_error(verdict) ? "a value has the wrong type"
-                                           : general_message(arena, verdict->message));
+        text_append(arena, &text, ": %s", message_in_key(arena, verdict));
     return text_string(&text);
 }
 
@@ -123,13 +148,6 @@ bool cause_pass_has_rules(const char *pass) {
     return strncmp(pass, "--", 2) != 0;
 }
 
-// Of a pass that works on a shader's structure: what is in the code matters only if it is a form of
-// control that reduction would have taken, had it been able to.
-static bool shapes_structure(Op op) {
-    return op == OP_Switch || op == OP_FunctionCall || op == OP_Kill ||
-           op == OP_TerminateInvocation || op == OP_DemoteToHelperInvocation;
-}
-
 // A label hides the chain, and then the answer is no.
 static bool blames_backend(const Verdict *verdict) {
     const char *const last = strrchr(verdict->target, '|');
@@ -150,12 +168,16 @@ const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdi
         .promotes_variables = blames_backend(verdict),
         .shares_integer_order = folds};
     const Ingredients essence = essence_of(arena, reduced, &options);
-    const bool message_is_enough = verdict->kind == VERDICT_INVALID && !is_type_error(verdict);
+    // A pass that works on a shader's structure is all the name that its bug needs.
+    const bool is_named =
+        !has_rules || (verdict->kind == VERDICT_INVALID && !is_type_error(verdict));
     Text names = {};
-    for (uint32_t i = 0; !message_is_enough && i < essence.count; i++)
-        if (has_rules || shapes_structure(essence.items[i].first))
-            text_append(arena, &names, " %s", ingredient_name(arena, essence.items[i]));
-    if (has_rules && !message_is_enough)
+    for (uint32_t i = 0; !is_named && i < essence.count; i++) {
+        Ingredient ingredient = essence.items[i];
+        ingredient.width = is_type_error(verdict) ? 0 : ingredient.width;
+        text_append(arena, &names, " %s", ingredient_name(arena, ingredient));
+    }
+    if (!is_named)
         text_append(arena, &names, "%s", essence_shapes(arena, reduced));
     pass = folds ? CAUSE_FOLDING : pass;
     return arena_printf(arena, "%s" CAUSE_SEPARATOR "%.*s" CAUSE_SEPARATOR "%s",

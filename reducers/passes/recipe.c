@@ -62,8 +62,7 @@ static void keep_one_step(Rewrite *rewrite, const Site *sites, uint32_t) {
 }
 
 static void find_recipe(Survey *survey) {
-    if (survey->judge->all_passes && survey->draft->test_case.passes &&
-        strchr(survey->draft->test_case.passes, 'O'))
+    if (survey->judge->all_passes && draft_has_recipe(survey->draft))
         survey_add(survey, 0, 0);
 }
 

@@ -17,6 +17,22 @@ Test(signature, drops_the_numbers_and_names_of_a_message) {
                      "invalid on t: ID _ is unknown");
 }
 
+Test(signature, joins_the_messages_that_one_slip_gives) {
+    static const char *const pairs[][2] = {
+        {"OpStore Pointer <id> '3's type does not match Object <id> '4's type",
+         "AtomicAnd: expected Value to be of type Result Type"},
+        {"ID '7' has not been defined", "Block '9' is already a merge block for another header"},
+        {"NoSignedWrap decoration may not be applied to SDiv",
+         "NoSignedWrap decoration may not be applied to Bitcast"}};
+    const char *last = "";
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const char *const key = key_of(VERDICT_INVALID, "spirv-opt", nullptr, pairs[i][0]);
+        cr_expect_str_eq(key_of(VERDICT_INVALID, "spirv-opt", nullptr, pairs[i][1]), key);
+        cr_expect_str_neq(key, last);
+        last = key;
+    }
+}
+
 Test(signature, names_the_link_at_fault_without_its_folder) {
     const char *const key = key_of(VERDICT_MISMATCH, "opt {in} | ref", "opt {in}", nullptr);
     cr_assert_str_eq(key_of(VERDICT_MISMATCH, "/new/opt {in} | jit", "/new/opt {in}", nullptr),

@@ -22,12 +22,14 @@ static Target *open_target(Arena *arena, const char **via, Error *error) {
                        ISOLATE_FOREIGN, error);
 }
 
-// VIA KEY INPUTS FILE. spirv-reduce leaves the inputs as they were; shdiff writes them beside FILE.
-static bool is_interesting(Arena *arena, const char **arguments, Error *error) {
-    const char *const path = arguments[3];
-    const TriageOptions options = {
-        .inputs = inputs_default_path(arena, path) ? nullptr : arguments[2], .quiet = true};
-    Target *const target = open_target(arena, &arguments[0], error);
+// The environment holds the target and the failure, as a reducer would fill in their placeholders.
+// spirv-reduce leaves the inputs as they were; shdiff writes them beside the file.
+static bool is_interesting(Arena *arena, const char *inputs, const char *path, Error *error) {
+    const char *via = getenv("BENCH_VIA");
+    const char *const key = getenv("BENCH_KEY");
+    const TriageOptions options = {.inputs = inputs_default_path(arena, path) ? nullptr : inputs,
+                                   .quiet = true};
+    Target *const target = via && key ? open_target(arena, &via, error) : nullptr;
     LoadedList loaded = {};
     DrawOptions draw;
     PreparedList draws = {};
@@ -41,7 +43,7 @@ static bool is_interesting(Arena *arena, const char **arguments, Error *error) {
         draws.items[0].prediction.faults.count > 0)
         return false;
     const Verdict verdict = check(arena, &draws.items[0], target, nullptr);
-    return strcmp(signature_key(arena, &verdict), arguments[1]) == 0;
+    return strcmp(signature_key(arena, &verdict), key) == 0;
 }
 
 static double children_seconds(void) {
@@ -83,10 +85,10 @@ static bool write_case(Arena *arena, const char *folder, const Case *test_case, 
 static bool compare(Arena *arena, const char *via, const Catch *caught, const char *folder,
                     Error *error) {
     char *const self = realpath("/proc/self/exe", nullptr);
+    setenv("BENCH_VIA", via, true);
+    setenv("BENCH_KEY", signature_key(arena, &caught->verdict), true);
     const char *const test =
-        arena_printf(arena, "%s --test %s %s %s/first.json", text_shell_word(arena, self),
-                     text_shell_word(arena, via),
-                     text_shell_word(arena, signature_key(arena, &caught->verdict)), folder);
+        arena_printf(arena, "%s --test %s/first.json", text_shell_word(arena, self), folder);
     const char *const shdiff = arena_printf(arena, "%s/shdiff reduce -j 1 %s/first.spv",
                                             text_shell_word(arena, dirname(self)), folder);
     free(self);
@@ -143,8 +145,8 @@ static bool run(Arena *arena, int count, const char **arguments, Error *error) {
 int main(int count, const char **arguments) {
     Arena *const arena = arena_create();
     Error error = {};
-    const bool is_test = count == 6 && strcmp(arguments[1], "--test") == 0;
-    const bool done = is_test ? is_interesting(arena, arguments + 2, &error)
+    const bool is_test = count == 4 && strcmp(arguments[1], "--test") == 0;
+    const bool done = is_test ? is_interesting(arena, arguments[2], arguments[3], &error)
                               : run(arena, count, arguments, &error);
     if (!done && !is_test)
         fprintf(stderr, "bench_spirv_reduce: %s\n", error.message);
