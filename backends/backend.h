@@ -9,6 +9,7 @@
 
 typedef struct {
     bool compile_only;   // build the pipelines, and leave Observation.memory null
+    bool may_reuse;      // what an earlier run compiled from the same shader
     double timeout;      // seconds
     uint64_t lane_steps; // what the reference needed; 0 if unknown, which means LIMIT_LANE_STEPS
     uint32_t repeats;    // for benchmarks: run this many more times, and report the fastest

@@ -21,7 +21,7 @@ typedef struct {
     void (*on_module)(void *context, const uint32_t *words, size_t count);
 } OptimiserRequest;
 
-typedef enum { OPTIMISER_DONE, OPTIMISER_BAD_FLAG, OPTIMISER_FAILED } OptimiserOutcome;
+typedef enum : uint8_t { OPTIMISER_DONE, OPTIMISER_BAD_FLAG, OPTIMISER_FAILED } OptimiserOutcome;
 
 OptimiserOutcome optimiser_run(const OptimiserRequest *request);
 

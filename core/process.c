@@ -202,7 +202,9 @@ static int await_command(pid_t child, double timeout, const sigset_t *signals, O
     dup2(log, STDERR_FILENO);
     dup2(report, REPORT_FD);
     fcntl(REPORT_FD, F_SETFD, FD_CLOEXEC);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    const int nothing = open("/dev/null", O_RDONLY);
+    if (nothing >= 0)
+        dup2(nothing, STDIN_FILENO);
     closefrom(REPORT_FD + 1);
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);

@@ -34,9 +34,11 @@ Translator *linked_glslang_open(Arena *arena, Strings options, Error *error) {
     for (uint32_t i = 0; i < options.count; i++) {
         if (strcmp(options.items[i], "-V") == 0)
             continue;
-        if (strcmp(options.items[i], "--target-env") == 0 && i + 1 < options.count &&
-            (glslang->version = environment_version(options.items[++i])))
-            continue;
+        if (strcmp(options.items[i], "--target-env") == 0 && i + 1 < options.count) {
+            glslang->version = environment_version(options.items[++i]);
+            if (glslang->version)
+                continue;
+        }
         error_set(error, ERROR_INPUT,
                   "the linked glslang takes only -V and --target-env vulkan1.0 to 1.3, not %s",
                   options.items[i]);

@@ -46,7 +46,7 @@ void run_compute(Job *job) {
         .layout = descriptors.layout,
     };
     pin_subgroup_size(job, &info.stage);
-    const VkPipeline pipeline = pipeline_create(job, &info, nullptr);
+    const VkPipeline pipeline = pipeline_obtain(job, &info, nullptr);
     if (job->options->compile_only)
         return;
 

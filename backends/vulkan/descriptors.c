@@ -145,8 +145,12 @@ static VkDescriptorSetLayout create_set_layout(Job *job, const Descriptors *desc
 
 void descriptors_create_layout(Job *job, Descriptors *descriptors) {
     check_limits(job, descriptors);
-    for (uint32_t i = 0; i < descriptors->list.count; i++)
-        descriptors->set_count = MAX(descriptors->set_count, descriptors->list.items[i].set + 1);
+    for (uint32_t i = 0; i < descriptors->list.count; i++) {
+        const Descriptor *descriptor = &descriptors->list.items[i];
+        descriptors->set_count = MAX(descriptors->set_count, descriptor->set + 1);
+        PIPELINE_DEPENDS_ON(job, descriptor->set, descriptor->binding, descriptor->type,
+                            descriptor->count);
+    }
     descriptors->set_layouts = NEW_ARRAY(job->arena, VkDescriptorSetLayout, descriptors->set_count);
     for (uint32_t set = 0; set < descriptors->set_count; set++)
         descriptors->set_layouts[set] = create_set_layout(job, descriptors, set);

@@ -71,9 +71,45 @@ bool device_open(Arena *arena, const char *argument, Device *device, Error *erro
     return false;
 }
 
+static void destroy(const Device *device, Owned object) {
+#define DESTROY(TYPE, Name)                                                                        \
+    case VK_OBJECT_TYPE_##TYPE: device->vk.Name(device->handle, object.handle, nullptr); break
+    switch (object.type) {
+        DESTROY(BUFFER, DestroyBuffer);
+        DESTROY(BUFFER_VIEW, DestroyBufferView);
+        DESTROY(DESCRIPTOR_POOL, DestroyDescriptorPool);
+        DESTROY(DESCRIPTOR_SET_LAYOUT, DestroyDescriptorSetLayout);
+        DESTROY(DEVICE_MEMORY, FreeMemory);
+        DESTROY(FRAMEBUFFER, DestroyFramebuffer);
+        DESTROY(IMAGE, DestroyImage);
+        DESTROY(IMAGE_VIEW, DestroyImageView);
+        DESTROY(PIPELINE, DestroyPipeline);
+        DESTROY(PIPELINE_CACHE, DestroyPipelineCache);
+        DESTROY(PIPELINE_LAYOUT, DestroyPipelineLayout);
+        DESTROY(RENDER_PASS, DestroyRenderPass);
+        DESTROY(SAMPLER, DestroySampler);
+        DESTROY(SHADER_MODULE, DestroyShaderModule);
+    default: break;
+    }
+#undef DESTROY
+}
+
+void device_destroy(const Device *device, const Owned *objects, uint32_t count) {
+    while (count > 0)
+        destroy(device, objects[--count]);
+}
+
+void device_drop_pipeline(const Device *device, KeptPipeline *kept) {
+    device_destroy(device, kept->objects, kept->object_count);
+    free(kept->objects);
+    *kept = (KeptPipeline){};
+}
+
 void device_close(Device *device) {
     if (device->lost)
         return;
+    for (uint32_t i = 0; i < KEPT_PIPELINES; i++)
+        device_drop_pipeline(device, &device->kept[i]);
     const Vulkan *vk = &device->vk;
     vk->DestroyBuffer(device->handle, device->scratch.buffer, nullptr);
     vk->FreeMemory(device->handle, device->scratch.memory, nullptr);

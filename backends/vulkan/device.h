@@ -5,6 +5,8 @@
 #include "core/case.h"
 #include "core/profile.h"
 
+#include <xxhash.h>
+
 // Every extension's feature struct has this shape, also those newer than the installed headers.
 typedef struct {
     VkStructureType sType;
@@ -41,6 +43,21 @@ typedef struct {
     VkDeviceSize size;
 } HostBuffer;
 
+typedef struct {
+    VkObjectType type;
+    void *handle;
+} Owned;
+
+// A pipeline that outlives its job, for other inputs to the same shader, and what it was made from.
+typedef struct {
+    XXH128_hash_t key;
+    VkPipeline pipeline;
+    Owned *objects; // from malloc
+    uint32_t object_count;
+} KeptPipeline;
+
+enum { KEPT_PIPELINES = 4 };
+
 typedef enum { PHASE_UPLOAD, PHASE_WORK, PHASE_DOWNLOAD, PHASE_COUNT } Phase;
 
 typedef struct {
@@ -60,11 +77,15 @@ typedef struct {
     VkCommandBuffer commands[PHASE_COUNT];
     VkFence fence;
     HostBuffer scratch;
+    KeptPipeline kept[KEPT_PIPELINES]; // the latest first
 } Device;
 
 // The device must stay where it is. The arena outlives it.
 bool device_open(Arena *arena, const char *argument, Device *device, Error *error);
 void device_close(Device *device);
+// In the reverse of their order.
+void device_destroy(const Device *device, const Owned *objects, uint32_t count);
+void device_drop_pipeline(const Device *device, KeptPipeline *kept);
 const char *device_version(Arena *arena, const Device *device);
 
 // support.c

@@ -77,6 +77,7 @@ static VkAttachmentReference add_attachment(Job *job, Attachments *attachments, 
                                             uint32_t samples, bool is_input) {
     const VkAttachmentLoadOp load =
         is_input ? VK_ATTACHMENT_LOAD_OP_LOAD : VK_ATTACHMENT_LOAD_OP_CLEAR;
+    PIPELINE_DEPENDS_ON(job, format, samples);
     LIST_PUSH(job->arena, attachments,
               (VkAttachmentDescription){
                   .format = format,
@@ -195,7 +196,9 @@ static void create_pipeline(Job *job, Draw *draw) {
         .layout = draw->descriptors.layout,
         .renderPass = draw->render_pass,
     };
-    draw->pipeline = pipeline_create(job, nullptr, &info);
+    PIPELINE_DEPENDS_ON(job, draw->topology, draw->width, draw->height, draw->viewport_size,
+                        draw->layers);
+    draw->pipeline = pipeline_obtain(job, nullptr, &info);
 }
 
 void draw_compile(Job *job, Draw *draw) {

@@ -28,36 +28,12 @@ void job_limit(Job *job, uint64_t needed, uint64_t limit, const char *name) {
                 needed);
 }
 
-static void destroy(const Job *job, Owned object) {
-#define DESTROY(TYPE, Name)                                                                        \
-    case VK_OBJECT_TYPE_##TYPE: job->vk->Name(job->handle, object.handle, nullptr); break
-    switch (object.type) {
-        DESTROY(BUFFER, DestroyBuffer);
-        DESTROY(BUFFER_VIEW, DestroyBufferView);
-        DESTROY(DESCRIPTOR_POOL, DestroyDescriptorPool);
-        DESTROY(DESCRIPTOR_SET_LAYOUT, DestroyDescriptorSetLayout);
-        DESTROY(DEVICE_MEMORY, FreeMemory);
-        DESTROY(FRAMEBUFFER, DestroyFramebuffer);
-        DESTROY(IMAGE, DestroyImage);
-        DESTROY(IMAGE_VIEW, DestroyImageView);
-        DESTROY(PIPELINE, DestroyPipeline);
-        DESTROY(PIPELINE_CACHE, DestroyPipelineCache);
-        DESTROY(PIPELINE_LAYOUT, DestroyPipelineLayout);
-        DESTROY(RENDER_PASS, DestroyRenderPass);
-        DESTROY(SAMPLER, DestroySampler);
-        DESTROY(SHADER_MODULE, DestroyShaderModule);
-    default: break;
-    }
-#undef DESTROY
-}
-
 void job_destroy(Job *job) {
     if (job->device->lost)
         return;
     if (job->device->pool)
         job->vk->ResetCommandPool(job->handle, job->device->pool, 0);
-    while (job->owned.count > 0)
-        destroy(job, job->owned.items[--job->owned.count]);
+    device_destroy(job->device, job->owned.items, job->owned.count);
 }
 
 static uint32_t memory_type(Job *job, uint32_t allowed, VkMemoryPropertyFlags required,

@@ -21,11 +21,6 @@ typedef struct {
 } DeviceResource;
 
 typedef struct {
-    VkObjectType type;
-    void *handle;
-} Owned;
-
-typedef struct {
     Arena *arena;
     Device *device;
     const Vulkan *vk;
@@ -37,6 +32,7 @@ typedef struct {
     Memory *memory;            // of the case; null when only compiling
     DeviceResource *resources; // one for each of the case's
     LIST(Owned) owned;
+    XXH128_hash_t key; // of all that its pipeline is made from, so far
     LIST(Slice) slices;
     VkDeviceSize scratch_used;
     double compile_seconds, run_seconds;
@@ -133,6 +129,15 @@ VkPipelineShaderStageCreateInfo pipeline_stage(Job *job, Words words, const Shad
                                                VkShaderStageFlagBits stage);
 // Exactly one of the two is given.
 VkPipeline pipeline_create(Job *job, const VkComputePipelineCreateInfo *compute,
+                           const VkGraphicsPipelineCreateInfo *graphics);
+
+// Notes something that the step's pipeline depends on, besides its stages. It has no padding.
+void pipeline_depends_on(Job *job, const void *data, size_t size);
+#define PIPELINE_DEPENDS_ON(job, ...)                                                              \
+    pipeline_depends_on(job, (const uint32_t[]){__VA_ARGS__},                                      \
+                        sizeof((const uint32_t[]){__VA_ARGS__}))
+// The step's own pipeline: an earlier job's, if the options allow and it was made from the same.
+VkPipeline pipeline_obtain(Job *job, const VkComputePipelineCreateInfo *compute,
                            const VkGraphicsPipelineCreateInfo *graphics);
 
 // compute.c, vertex.c and fragment.c

@@ -195,6 +195,7 @@ static bool run_backend(Checker *checker) {
     if (!may_reach_backend(checker))
         return false;
     RunOptions options = {.compile_only = checker->target->spec.compile_only,
+                          .may_reuse = true,
                           .timeout = checker->target->spec.timeout,
                           .lane_steps = current->prediction.steps};
     Observation observation = {};

@@ -59,6 +59,7 @@ static void codec_backend(Codec *codec, Backend *backend) {
 
 static void codec_run_options(Codec *codec, RunOptions *options) {
     codec_bool(codec, &options->compile_only);
+    codec_bool(codec, &options->may_reuse);
     CODEC_FIELD(codec, options->timeout);
     CODEC_FIELD(codec, options->lane_steps);
     CODEC_FIELD(codec, options->repeats);

@@ -146,6 +146,28 @@ Test(driver, a_capability_that_it_lacks_blocks_only_a_shader_that_needs_it) {
         VERDICT_UNSUPPORTED);
 }
 
+Test(driver, a_kept_pipeline_serves_only_the_same_specialisation) {
+    Target *target = open_driver("vulkan:llvmpipe", VALIDATION_LAYERS, false);
+    const char *path = test_file("a.comp", "#version 450\n"
+                                           "layout(constant_id = 3) const uint k = 1;\n"
+                                           "layout(binding = 0) buffer B { uint x; };\n"
+                                           "void main() { x = k; }\n");
+    const Case loaded = prepare_file(path, target, 0).test_case;
+    const uint32_t values[] = {5, 6, 5, 7, 8, 9, 10, 6, 6};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        Case test_case = case_copy(test_arena(), &loaded);
+        test_case.shaders.items[0].specialisations =
+            (Specialisations){&(Specialisation){3, values[i]}, 1, 1};
+        Observation observation;
+        cr_assert(target->backend->run(target->backend, test_arena(), &test_case,
+                                       &(RunOptions){.timeout = 60, .may_reuse = true},
+                                       &observation, &(Error){}));
+        cr_expect_eq(scalar_load(SCALAR_U32, observation.memory[0].data), values[i]);
+        cr_expect_null(observation.log, "%s", observation.log);
+    }
+    target_close(target);
+}
+
 Test(driver, repeats_leave_the_results_of_one_run) {
     Target *target = open_driver("vulkan:llvmpipe", nullptr, false);
     const Prepared prepared =
