@@ -251,10 +251,11 @@ static Real scaled(const FloatRules *r, Real x, Scalar scalar, Value exponent) {
 
 static Column *load_exponent(Wave *wave, Floats f, Column *const *operands) {
     const Column *const x = reals_vet(f, operands[0]);
-    RealJob job = reals_job(f, x, operands[1], nullptr);
+    const RealJob job = reals_job(f, x, operands[1], nullptr);
+    const FloatRules rules = rules_here(f);
     FOR_LANES (lane, job.result->uniform ? 1 : wave->active)
         real_store(job.result, job.result->bounds, lane,
-                   scaled(&job.rules, real_operand(&job.rules, x, x->bounds, lane),
+                   scaled(&rules, real_operand(&rules, x, x->bounds, lane),
                           wave_operand_type(wave, 1)->scalar, column_get(operands[1], lane)));
     return reals_finish(f, job.result, RESULT_ROUNDED);
 }

@@ -41,7 +41,6 @@ static Column *as_received(const Wave *wave, Column *exact) {
     FloatEnvironment environment = wave_move_rules(wave, exact->scalar)->environment;
     if (!(entry->float_modes[exact->scalar - SCALAR_F16] & FLOAT_DENORM_PRESERVE))
         environment.denormals = DENORMALS_MAY_FLUSH;
-    environment.evaluation = EVALUATE_AS_WRITTEN;
     if (entry->stage == STAGE_FRAGMENT) {
         environment.specials = SPECIALS_POISON;
         environment.keeps_zero = false;

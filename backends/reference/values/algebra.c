@@ -171,7 +171,7 @@ INLINE Cause ends_of(const FloatRules *r, Cause a, Cause b) {
 #define EXPRESSION_KERNEL(name, expression)                                                        \
     VECTORISED static void name(const RealJob *job) {                                              \
         const RealJob own = *job;                                                                  \
-        const FloatRules *const r = &own.rules;                                                    \
+        const FloatRules rules = rules_here(own.f), *const r = &rules;                             \
         const Arrays first = arrays_of(own.operands[0]), second = arrays_of(own.operands[1]);      \
         const Arrays to = arrays_of(own.result);                                                   \
         const double least [[maybe_unused]] = first.column == second.column ? 0 : -INFINITY;       \
@@ -209,11 +209,12 @@ VECTORISED static void fill_leaf_terms(const FloatRules *rules, Column *column, 
 
 VECTORISED static void settle_lanes(const RealJob *job, Settling how) {
     const RealJob own = *job;
+    const FloatRules rules = rules_here(own.f);
     const Arrays from = arrays_of(own.operands[0]);
     Bounds *const bounds = own.result->bounds;
     FOR_EXTENT (lane, own.extent) {
         const Expression e = with_terms(real_load(from.column, from.bounds, lane), from, lane);
-        real_store(own.result, bounds, lane, settled(&own.rules, how, e));
+        real_store(own.result, bounds, lane, settled(&rules, how, e));
     }
 }
 

@@ -177,8 +177,7 @@ static FloatRules make_rules(FloatEnvironment environment) {
         environment.evaluation == EVALUATE_AS_WRITTEN && rules.epsilon == rules.nominal_epsilon
             ? CAUSE_ENDS
             : 0;
-    rules.marks = (rules.half ? CAUSE_COARSE : 0) |
-                  (environment.evaluation == EVALUATE_FREELY ? CAUSE_FREE : 0);
+    rules.marks = (rules.half ? CAUSE_COARSE : 0) | (in_formula ? 0 : CAUSE_COMPUTED);
     rules.rounded = (environment.relaxed ? RANGE(RELAXED) : RANGE(ROUNDING)) | CAUSE_OWN;
     rules.zero = environment.tracks_zero && !environment.keeps_zero ? CAUSE_EITHER_ZERO : 0;
     rules.reordered_zero = environment.tracks_zero ? CAUSE_EITHER_ZERO : 0;

@@ -26,7 +26,7 @@ Column *formula_operand(Formula *formula, Column *operand) {
 // `centre` is the true value, or the formula's nominal one where that is as good.
 VECTORISED static void mirror(const RealJob *job, Lanes inexact, Cause own) {
     const RealJob copy = *job;
-    const FloatRules *const r = &copy.rules;
+    const FloatRules rules = rules_here(copy.f), *const r = &rules;
     const Bounds *const given = copy.operands[0]->bounds;
     Bounds *const bounds = copy.result->bounds;
     const Cause special = r->special ? r->special : LOOSE(OVERFLOW);

@@ -115,9 +115,8 @@ INLINE Lanes finish_ordinary(const FloatRules *r, Column *column, uint32_t exten
     return extreme;
 }
 
-VECTORISED static Lanes finish_lanes(const FloatRules *rules, Column *column, uint32_t extent,
-                                     Rounding rounding) {
-    const FloatRules r = *rules;
+VECTORISED static Lanes finish_lanes(Floats f, Column *column, uint32_t extent, Rounding rounding) {
+    const FloatRules r = rules_here(f);
     switch (rounding) {
     case ROUND_EITHER_WAY: return finish_ordinary(&r, column, extent, ROUND_EITHER_WAY);
     case ROUND_NEAREST_EVEN: return finish_ordinary(&r, column, extent, ROUND_NEAREST_EVEN);
@@ -127,34 +126,25 @@ VECTORISED static Lanes finish_lanes(const FloatRules *rules, Column *column, ui
     return finish_ordinary(&r, column, extent, ROUND_NOT);
 }
 
-static Column *finish(Pool *pool, const FloatRules *r, Column *column, ResultKind kind) {
-    const FloatEnvironment *const environment = &r->environment;
+Column *reals_finish(Floats f, Column *column, ResultKind kind) {
+    const Pool *const pool = f.pool;
+    const FloatEnvironment *const environment = &f.rules->environment;
     Rounding rounding =
         environment->scalar == SCALAR_F64 ? ROUND_EITHER_WAY : environment->rounding;
     if (kind == RESULT_BOUNDED && !environment->relaxed)
         rounding = ROUND_NOT;
     const Lanes extreme =
-        finish_lanes(r, column, column->uniform ? VECTOR_LANES : pool->extent, rounding);
+        finish_lanes(f, column, column->uniform ? VECTOR_LANES : pool->extent, rounding);
     FOR_LANES (lane, column->uniform ? extreme & 1 : extreme) {
-        const Real x = finish_extreme(r, real_load(column, column->bounds, lane), rounding);
+        const FloatRules rules = rules_here(f);
+        const Real x = finish_extreme(&rules, real_load(column, column->bounds, lane), rounding);
         real_store(column, column->bounds, lane, x);
         column->inexact = (column->inexact & ~lanes_only(lane)) | lanes_if(x.cause != 0, lane);
     }
-    column->vetted = r->operand_key;
+    column->vetted = f.rules->operand_key;
     if (column->uniform)
         column_spread(pool, column);
     return column;
-}
-
-static FloatRules rules_here(Floats f) {
-    FloatRules rules = *f.rules;
-    rules.here = f.pool->here;
-    return rules;
-}
-
-Column *reals_finish(Floats f, Column *column, ResultKind kind) {
-    const FloatRules rules = rules_here(f);
-    return finish(f.pool, &rules, column, kind);
 }
 
 VECTORISED static void fill_bounds(const Column *source, Column *column, uint32_t extent) {
@@ -173,11 +163,11 @@ static Column *with_every_bound(Floats f, const Column *source) {
 }
 
 static Column *as_operand(Floats f, const Column *settled, ResultKind kind) {
-    FloatRules rules = rules_here(f);
+    FloatRules rules = *f.rules;
     rules.nominal_flush = 0; // an operand may be flushed, but never must be
     rules.zero = 0;
-    rules.marks &= ~(Cause)CAUSE_FREE;
-    return finish(f.pool, &rules, with_every_bound(f, settled), kind);
+    rules.marks &= ~(Cause)CAUSE_COMPUTED;
+    return reals_finish((Floats){f.pool, &rules}, with_every_bound(f, settled), kind);
 }
 
 Column *reals_narrowed(Floats f, Column *column) {
@@ -198,7 +188,9 @@ Column *reals_vet(Floats f, Column *column) {
 }
 
 Column *reals_admit(Floats f, Column *column) {
-    return reals_finish(f, with_every_bound(f, reals_settle(f.pool, column)), RESULT_BOUNDED);
+    FloatRules rules = *f.rules;
+    rules.marks &= ~(Cause)CAUSE_COMPUTED;
+    return reals_finish((Floats){f.pool, &rules}, with_every_bound(f, column), RESULT_BOUNDED);
 }
 
 Column *reals_round(Floats f, Column *column) {
@@ -206,7 +198,7 @@ Column *reals_round(Floats f, Column *column) {
 }
 
 RealJob reals_job(Floats f, const Column *a, const Column *b, const Column *c) {
-    RealJob job = {rules_here(f),
+    RealJob job = {f,
                    {a, b ? b : a, c ? c : a},
                    column_new_bounded(f.pool, f.rules->environment.scalar),
                    f.pool->extent};
@@ -221,7 +213,7 @@ Column *reals_apply(Floats f, RealKernel *kernel, ResultKind kind, Column *a, Co
     const RealJob job =
         reals_job(f, reals_vet(f, a), b ? reals_vet(f, b) : nullptr, c ? reals_vet(f, c) : nullptr);
     kernel(&job);
-    return finish(f.pool, &job.rules, job.result, kind);
+    return reals_finish(f, job.result, kind);
 }
 
 Column *reals_constant(Floats f, double value) {

@@ -13,6 +13,13 @@ typedef struct {
     const FloatRules *rules;
 } Floats;
 
+// A loop over lanes works with this copy, which its stores cannot be thought to change.
+INLINE FloatRules rules_here(Floats f) {
+    FloatRules rules = *f.rules;
+    rules.here = f.pool->here;
+    return rules;
+}
+
 typedef struct {
     double value, low, high; // `value` is the nominal one
     Cause cause;
@@ -140,7 +147,7 @@ INLINE Real real_load_sparse(const Column *column, const Bounds *bounds, Lanes i
 
 // The cause that a result gets from an operand.
 INLINE Cause cause_passed_on(const FloatRules *r, Cause cause) {
-    static_assert(CAUSE_FREE >> 1 == CAUSE_REARRANGED);
+    static_assert(CAUSE_COMPUTED >> 1 == CAUSE_REARRANGED);
     return (cause & ~(Cause)CAUSE_PASSING) | ((Cause)((uint64_t)cause >> 1) & r->taint);
 }
 
@@ -159,7 +166,7 @@ INLINE void real_store(Column *column, Bounds *bounds, uint64_t lane, Real x) {
 }
 
 typedef struct {
-    FloatRules rules;
+    Floats f;
     const Column *operands[3];
     Column *result;
     uint32_t extent;
@@ -172,7 +179,7 @@ typedef void RealKernel(const RealJob *job);
 #define REAL_KERNEL(name, expression)                                                              \
     VECTORISED static void name(const RealJob *job) {                                              \
         const RealJob own = *job;                                                                  \
-        const FloatRules *const r = &own.rules;                                                    \
+        const FloatRules rules = rules_here(own.f), *const r = &rules;                             \
         const Column *const first = own.operands[0], *const second = own.operands[1],              \
                             *const third = own.operands[2];                                        \
         const Bounds *const firsts = first->bounds, *const seconds = second->bounds,               \

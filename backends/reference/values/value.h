@@ -11,8 +11,8 @@ typedef int64_t Cause;
 
 enum {
     CAUSE_REARRANGED = 1 << 0, // becomes ALLOW_REARRANGED
-    // An operation without NoContraction made it inexact, so another may be combined with that.
-    CAUSE_FREE = 1 << 1,
+    // Arithmetic made it inexact, not just flushing or interpolation; more may combine with that.
+    CAUSE_COMPUTED = 1 << 1,
     CAUSE_COARSE = 1 << 2,      // some of it was computed in 16 bits
     CAUSE_EITHER_ZERO = 1 << 3, // of a float that is otherwise exact
     CAUSE_STICKY = (1 << 4) - 1,
@@ -78,8 +78,8 @@ INLINE Cause cause_join(Cause a, Cause b) {
 
 // A new cause counts only if its kind is worse, so a value remembers where it first went wrong.
 INLINE Cause cause_worsen(Cause cause, Cause own) {
-    return (cause >> CAUSE_KIND_SHIFT) < (own >> CAUSE_KIND_SHIFT) ? own | (cause & CAUSE_STICKY)
-                                                                   : cause;
+    const Cause least_of_its_kind = own & -RANGE(NONE);
+    return cause < least_of_its_kind ? own | (cause & CAUSE_STICKY) : cause;
 }
 
 typedef struct {
