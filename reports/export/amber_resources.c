@@ -42,9 +42,11 @@ void amber_declare_buffer(Script *script, const char *name, Scalar element, Byte
 static AmberView declare_image(Script *script, const char *name, const Resource *resource) {
     const Image *image = &resource->image;
     const Format *format = format_find(image->format);
+    // Amber takes a packed texel as one integer.
     Scalar element;
-    if (!texel_channel_type(format, &element))
-        REFUSE(script, "it cannot fill an image of a packed format");
+    const bool packed = !texel_channel_type(format, &element) || strstr(format->name, "_PACK");
+    if (packed)
+        element = scalar_integer(8U * format->size, false);
     if (image->levels > 1 || image->layers > 1 || image->samples > 1 ||
         (image->dim > SpvDim3D && image->dim != SpvDimBuffer))
         REFUSE(script, "it cannot fill an image with levels, layers, faces or samples, or an "
@@ -61,7 +63,7 @@ static AmberView declare_image(Script *script, const char *name, const Resource 
         text_append(script->arena, text, " DEPTH %u", image->depth);
     write_data(script, element, resource->data,
                (uint32_t)(resource->data.size / scalar_size(element)));
-    return (AmberView){name, element, format->channel_count};
+    return (AmberView){name, element, packed ? 1 : format->channel_count};
 }
 
 #define NAME_IN(names, value) (names)[(size_t)(value) % COUNT_OF(names)]

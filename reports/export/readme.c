@@ -161,11 +161,15 @@ static void write_value_rule(Readme *readme, const Allowed *allowed) {
     else if (allowed->kind == ALLOWED_EXACT)
         WRITE(readme, "On these inputs SPIR-V defines the result exactly: no rule of precision "
                       "allows another.");
+    else if (allowed->reason == REASON_TEXTBOOK)
+        WRITE(readme, "Vulkan gives this function no bound. The result is further off than its "
+                      "textbook formula could be, at the precision that Vulkan requires of each "
+                      "step.");
     else
         WRITE(readme,
-              "The expected range already holds all that the Vulkan specification permits in "
-              "\"Precision and Operation of SPIR-V Instructions\" (here, %s), and the result is "
-              "outside it.",
+              "The expected range already holds all that the Vulkan specification permits (here, "
+              "%s), and the result is outside it. The bounds on arithmetic are in \"Precision and "
+              "Operation of SPIR-V Instructions\".",
               reason_text(allowed->reason));
 }
 
