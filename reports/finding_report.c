@@ -127,7 +127,7 @@ static void print_past(Arena *arena, FILE *out, const FindingDetails *details) {
         table_cell(&table, "run %" PRId64, sighting->run);
         table_cell(&table, "seen %s, first in %s, on %s",
                    text_count(arena, sighting->count, "time"), sighting->first_case,
-                   sighting->version);
+                   target_short_text(arena, sighting->target, sighting->version));
     }
     for (uint32_t i = 0; i < details->history.count; i++) {
         const StateChange *change = &details->history.items[i];

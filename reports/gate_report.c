@@ -1,7 +1,7 @@
 // Writes the gate's two reports. JUnit lists every item; the summary lists what needs reading.
 #include "reports/gate_report.h"
 
-#include "reports/text.h"
+#include "reports/target_text.h"
 #include "reports/verdict_report.h"
 
 #include <inttypes.h>
@@ -93,7 +93,7 @@ static void write_rows(Arena *arena, FILE *out, const GateReport *report, GateOu
         const GateItem *item = &report->items.items[i];
         if (item->outcome != outcome || count++ >= SUMMARY_ROWS)
             continue;
-        const char *cells[] = {item->name, item->target,
+        const char *cells[] = {item->name, target_short_text(arena, item->target, nullptr),
                                item->verdict ? verdict_name(item->verdict->kind) : nullptr,
                                item_message(arena, item), item->reproducer};
         table_row(&table);

@@ -126,7 +126,8 @@ static const Layout *untyped_layout(Arena *arena, const Resource *resource) {
         resource->kind == RESOURCE_IMAGE ? format_find(resource->image.format) : nullptr;
     Type *type = NEW(arena, Type);
     *type = (Type){.kind = TYPE_SCALAR, .scalar = SCALAR_U32, .count = 1, .leaf_count = 1};
-    const uint32_t channels = texel_channel_type(format, &type->scalar) ? format->channel_count : 1;
+    const uint32_t channels =
+        format && texel_channel_type(format, &type->scalar) ? format->channel_count : 1;
     Layout *scalar = NEW(arena, Layout);
     *scalar = (Layout){.type = type, .size = scalar_size(type->scalar)};
     const Layout *texel =

@@ -124,7 +124,7 @@ static void print_lanes(const Printer *printer, Stage stage, const Mismatches *l
         fprintf(printer->out, "    ... and %" PRIu64 " more\n", total - (table.rows.count - 1));
     const Reason reason = lanes->items[0].allowed.reason;
     if (reason != REASON_NONE)
-        print_line(printer, "rule", reason_text(reason));
+        print_line(printer, "allowing for", reason_text(reason));
 }
 
 // The first few different places: "color.r, result[3].x and 60 more".

@@ -33,7 +33,8 @@ static Id add_buffer(Kernel *kernel, Scalar scalar) {
     const Id buffer = editor_declare(editor, SpvOpVariable, kernel->block_pointers[scalar],
                                      WORDS(SpvStorageClassStorageBuffer));
     editor_decorate(editor, buffer, SpvDecorationDescriptorSet, WORDS(0));
-    editor_decorate(editor, buffer, SpvDecorationBinding, WORDS(kernel->bindings++));
+    editor_decorate(editor, buffer, SpvDecorationBinding, WORDS(kernel->bindings));
+    kernel->bindings++;
     return buffer;
 }
 

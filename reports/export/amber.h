@@ -46,7 +46,7 @@ void amber_require_module(Script *script, Words words);
 
 // amber_resources.c
 const char *amber_resource_name(Script *script, uint32_t resource);
-void amber_declare_resource(Script *script, uint32_t resource);
+void amber_declare_resource(Script *script, uint32_t index);
 void amber_declare_buffer(Script *script, const char *name, Scalar element, Bytes data);
 void amber_bind_resources(Script *script, const Step *step);
 

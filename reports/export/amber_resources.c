@@ -80,7 +80,7 @@ static bool compares_depth(const Case *test_case) {
 }
 
 // Amber's names, in the order of Vulkan's numbers.
-static void declare_sampler(Script *script, const char *name, const Sampler *sampler) {
+static const char *sampler_clauses(const Script *script, uint32_t resource) {
     static const char *const filters[] = {"nearest", "linear"};
     static const char *const modes[] = {"repeat", "mirrored_repeat", "clamp_to_edge",
                                         "clamp_to_border", "mirror_clamp_to_edge"};
@@ -90,8 +90,9 @@ static void declare_sampler(Script *script, const char *name, const Sampler *sam
     static const char *const comparisons[] = {
         "never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal",
         "always"};
-    Text *text = &script->resources;
-    text_append(script->arena, text, "SAMPLER %s MAG_FILTER %s MIN_FILTER %s", name,
+    const Sampler *sampler = &script->test_case->resources.items[resource].sampler;
+    Text *text = &(Text){};
+    text_append(script->arena, text, "MAG_FILTER %s MIN_FILTER %s",
                 NAME_IN(filters, sampler->mag_filter), NAME_IN(filters, sampler->min_filter));
     for (int axis = 0; axis < 3; axis++)
         text_append(script->arena, text, " ADDRESS_MODE_%c %s", 'U' + axis,
@@ -102,7 +103,7 @@ static void declare_sampler(Script *script, const char *name, const Sampler *sam
     if (compares_depth(script->test_case))
         text_append(script->arena, text, " COMPARE on COMPARE_OP %s",
                     NAME_IN(comparisons, sampler->compare));
-    text_append(script->arena, text, "\n");
+    return text_string(text);
 }
 
 void amber_declare_resource(Script *script, uint32_t index) {
@@ -111,7 +112,8 @@ void amber_declare_resource(Script *script, uint32_t index) {
     if (resource->addresses.count)
         REFUSE(script, "it cannot put a device address in a buffer");
     if (resource->kind == RESOURCE_SAMPLER) {
-        declare_sampler(script, name, &resource->sampler);
+        text_append(script->arena, &script->resources, "SAMPLER %s %s\n", name,
+                    sampler_clauses(script, index));
         return;
     }
     Claims claims = amber_claims(script, index);
@@ -160,9 +162,8 @@ static void bind_variable(Script *script, const Step *step, const Variable *vari
         text_append(arena, &names, " %s",
                     amber_resource_name(script, is_sampler ? binding->sampler : binding->resource));
         if (!is_sampler && binding->sampler != first->sampler &&
-            memcmp(&script->test_case->resources.items[binding->sampler].sampler,
-                   &script->test_case->resources.items[first->sampler].sampler,
-                   sizeof(Sampler)) != 0)
+            strcmp(sampler_clauses(script, binding->sampler),
+                   sampler_clauses(script, first->sampler)) != 0)
             REFUSE(script, "it gives one sampler to all images of an array");
         if (variable->kind == VARIABLE_HANDLE)
             continue;

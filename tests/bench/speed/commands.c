@@ -22,7 +22,7 @@ static double shell_loop_seconds(Bench *bench) {
             spawn(bench, "glslangValidator -V --target-env vulkan1.1 loop/%u.comp -o a.spv", seed)
                 .cpu;
         seconds += spawn(bench, "spirv-opt -O a.spv -o b.spv").cpu;
-        for (char module = 'a'; module <= 'b'; module++)
+        for (int module = 'a'; module <= 'b'; module++)
             seconds += spawn(bench, "shdiff run %c.spv --inputs loop/%u.json -b vulkan:llvmpipe",
                              module, seed)
                            .cpu;
@@ -76,7 +76,7 @@ void time_fuzzing(Bench *bench) {
 }
 
 static void time_small_shader(Bench *bench, const char *file) {
-    Cost ours = {}, peer = {};
+    Cost ours = {.output = ""}, peer = {};
     for (uint32_t run = 0; run < PROCESS_RUNS * bench->rounds; run++) {
         keep_least(&ours, spawn(bench, "shdiff %s", file));
         keep_least(&peer, spawn(bench, "spirv-val %s", file));
