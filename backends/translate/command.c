@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 enum { QUESTION_SECONDS = 10, HELP_BYTES = 1 << 18, SHELL_SIGNAL_BASE = 128 };
+enum { HEADER_GENERATOR = 2, GENERATOR_SPIRV_AS = 7 }; // the word, and the tool's number in it
 
 typedef struct {
     Translator base;
@@ -48,13 +49,27 @@ static bool ended_in_order(Arena *arena, const ProcessResult *result, double tim
     return true;
 }
 
-static bool read_binary(Arena *arena, Bytes bytes, bool swapped, Words *words, Error *error) {
+// Text has no version, so spirv-as stamps its own on whatever a script's pipeline gives it.
+static void restore_version(uint32_t *data, uint32_t count, uint32_t version) {
+    if (count < HEADER_WORDS || data[HEADER_GENERATOR] >> 16 != GENERATOR_SPIRV_AS ||
+        data[HEADER_VERSION] == version)
+        return;
+    const uint32_t stamped = data[HEADER_VERSION];
+    data[HEADER_VERSION] = version;
+    if (!spirv_validate((Words){data, count}, &(Error){}))
+        data[HEADER_VERSION] = stamped;
+}
+
+static bool read_binary(Arena *arena, const Shader *shader, Bytes bytes, bool swapped, Words *words,
+                        Error *error) {
     if (bytes.size % 4 != 0)
         return fail(error, ERROR_INVALID, "its output ends in the middle of a word");
     uint32_t *data = arena_copy(arena, bytes.data, bytes.size);
     *words = (Words){data, (uint32_t)(bytes.size / 4)};
     for (uint32_t i = 0; swapped && i < words->count; i++)
         data[i] = bswap_32(data[i]);
+    if (shader->module)
+        restore_version(data, words->count, shader->module->version);
     return true;
 }
 
@@ -66,7 +81,8 @@ static bool read_output(Arena *arena, const Shader *shader, Bytes output, Transl
     uint32_t magic = 0;
     memcpy(&magic, output.data, MIN(output.size, sizeof magic));
     if (magic == SpvMagicNumber || bswap_32(magic) == SpvMagicNumber)
-        return read_binary(arena, output, magic != SpvMagicNumber, &translation->words, error);
+        return read_binary(arena, shader, output, magic != SpvMagicNumber, &translation->words,
+                           error);
     const char *text = (const char *)output.data;
     if (strstr(text, "OpMemoryModel")) {
         if (spirv_assemble(arena, text, output.size, shader->module->version, &translation->words,

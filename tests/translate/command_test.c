@@ -53,6 +53,12 @@ Test(command, brings_back_the_output) {
     cr_expect(words_equal(copied.translation.words, copied.original));
 }
 
+Test(command, a_trip_through_spirv_as_keeps_the_version) {
+    const Attempt trip = attempt("sh -c 'spirv-dis $0 | spirv-as - -o $1' {in} {out}", nullptr, 60);
+    cr_assert_eq(trip.error.kind, ERROR_NONE, "%s", trip.error.message);
+    cr_expect_eq(trip.translation.words.data[1], trip.original.data[1]);
+}
+
 Test(command, compiles_an_output_that_is_glsl) {
     const Attempt copied = attempt("cp {glsl} {out}", nullptr, 10);
     cr_assert_eq(copied.error.kind, ERROR_NONE, "%s", copied.error.message);
