@@ -139,8 +139,8 @@ static bool hear(Checker *checker, const Memory *actual, const Prediction *trans
 
 static bool keeps_promises(Checker *checker, const Prepared *translated,
                            const PrepareOptions *options) {
-    const Weakening weakening =
-        find_weakening(checker->arena, &checker->current, translated, options);
+    const Weakening weakening = find_weakening(checker->arena, &checker->current, translated,
+                                               options, target_takes_edits(checker->target));
     checker->doubtful |= weakening.rests_on_rearrangement;
     if (!weakening.message || weakening.rests_on_rearrangement)
         return true;

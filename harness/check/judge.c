@@ -142,6 +142,33 @@ static bool sets_are_apart(const Hearing *hearing, uint32_t resource, const Cell
            FOLDING_MARGIN * (high[0] - low[0] + high[1] - low[1]);
 }
 
+static bool can_drop_fragments(const EntryPoint *entry) {
+    const Variable *const *const variables = entry->variables.items;
+    for (uint32_t i = 0; i < entry->variables.count; i++)
+        if (variables[i]->kind == VARIABLE_OUTPUT && variables[i]->builtin == SpvBuiltInSampleMask)
+            return true;
+    return op_set_has(&entry->ops, OP_Kill) || op_set_has(&entry->ops, OP_TerminateInvocation) ||
+           op_set_has(&entry->ops, OP_DemoteToHelperInvocation);
+}
+
+// Whether a fragment is kept is always compared, but it is no result unless the shader had a say.
+static bool is_foregone(const Judge *judge, uint32_t resource, const Cell *cell) {
+    const Case *const test_case = judge->test_case;
+    const Resource *const holder = &test_case->resources.items[resource];
+    if (holder->kind != RESOURCE_OUTPUTS || cell->offset != cell->lane * holder->lane_stride)
+        return false;
+    for (uint32_t i = 0; i < test_case->steps.count; i++) {
+        const Step *const step = &test_case->steps.items[i];
+        if (step->kind != STEP_RUN || step->outputs != resource)
+            continue;
+        const Resource *const inputs = &test_case->resources.items[step->inputs];
+        return !can_drop_fragments(test_case->shaders.items[step->shader].entry_point) ||
+               !scalar_load(SCALAR_U32,
+                            inputs->data.data + (size_t)cell->lane * inputs->lane_stride);
+    }
+    return false;
+}
+
 static void judge_cell(Judge *judge, uint32_t resource, const Cell *cell) {
     const Hearing *const hearing = judge->hearing;
     Tally *const tally = &judge->judgement.tally;
@@ -163,7 +190,8 @@ static void judge_cell(Judge *judge, uint32_t resource, const Cell *cell) {
     const bool holds = actual == cell->allowed.nominal || allowed_contains(&cell->allowed, actual);
     const bool unconfirmed = !holds && cell->allowed.flags & ALLOW_REARRANGED &&
                              !sets_are_apart(hearing, resource, cell);
-    count(tally, &cell->allowed, allowed_is_checked(&cell->allowed) && !unconfirmed);
+    if (!is_foregone(judge, resource, cell))
+        count(tally, &cell->allowed, allowed_is_checked(&cell->allowed) && !unconfirmed);
     if (unconfirmed) {
         tally->unconfirmed++;
         mismatches_add(judge->arena, &judge->judgement.unconfirmed, judge->test_case, resource,

@@ -4,11 +4,15 @@
 #include "harness/check/describe.h"
 #include "harness/check/judge.h"
 
+static const char no_contraction_lost[] = "a NoContraction that a result depends on is lost";
+
 typedef struct {
     Arena *arena;
     const Prepared *original, *translation;
     const PrepareOptions *options;
     bool lost_float_mode;
+    bool can_retry; // with NoContraction added
+    bool retries_loss;
     const Prediction *undecorated, *redecorated; // original and translation; made when needed
     Weakening firm, doubtful;
 } Comparison;
@@ -81,8 +85,14 @@ static const char *what_was_lost(Comparison *comparison, uint32_t resource, cons
         return "a float mode that a result depends on is lost";
     if (after->allowed.flags & ~before->allowed.flags & ALLOW_REARRANGED &&
         lost_no_contraction(comparison, resource, after))
-        return "a NoContraction that a result depends on is lost";
+        return no_contraction_lost;
     return nullptr;
+}
+
+// Beside operators that never were decorated, only a retry can tell a loss from a legal change.
+static bool has_undecorated_operators(const Comparison *comparison) {
+    return case_redecorated(comparison->arena, &comparison->original->test_case, DECORATE_OPERATORS,
+                            &(Case){});
 }
 
 static void compare_resource(Comparison *comparison, uint32_t resource) {
@@ -99,8 +109,12 @@ static void compare_resource(Comparison *comparison, uint32_t resource) {
         const char *const lost = what_was_lost(comparison, resource, before, after);
         if (!lost)
             continue;
-        Weakening *const weakening =
-            before->allowed.flags & ALLOW_REARRANGED ? &comparison->doubtful : &comparison->firm;
+        if (lost == no_contraction_lost && comparison->can_retry && !comparison->firm.message &&
+            !comparison->retries_loss)
+            comparison->retries_loss = has_undecorated_operators(comparison);
+        const bool in_doubt = before->allowed.flags & ALLOW_REARRANGED ||
+                              (lost == no_contraction_lost && comparison->retries_loss);
+        Weakening *const weakening = in_doubt ? &comparison->doubtful : &comparison->firm;
         if (!weakening->message) {
             weakening->message = lost;
             if (after)
@@ -112,8 +126,9 @@ static void compare_resource(Comparison *comparison, uint32_t resource) {
 }
 
 Weakening find_weakening(Arena *arena, const Prepared *original, const Prepared *translation,
-                         const PrepareOptions *options) {
-    Comparison comparison = {.arena = arena,
+                         const PrepareOptions *options, bool can_retry) {
+    Comparison comparison = {.can_retry = can_retry,
+                             .arena = arena,
                              .original = original,
                              .translation = translation,
                              .options = options,

@@ -12,5 +12,6 @@ typedef struct {
     bool rests_on_rearrangement; // so it counts only once confirmed
 } Weakening;
 
+// `can_retry` says that the caller can translate the case again with NoContraction added.
 Weakening find_weakening(Arena *arena, const Prepared *original, const Prepared *translation,
-                         const PrepareOptions *options);
+                         const PrepareOptions *options, bool can_retry);

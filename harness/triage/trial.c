@@ -31,6 +31,11 @@ static void name_probed_places(Arena *arena, const Case *original, const Probes 
         if (mismatch->resource != probes->resource)
             continue;
         const Probe *const probe = probe_at(probes, mismatch->offset, &occurrence, &leaf);
+        const Scalar scalar = type_leaf(probe->type, leaf)->scalar;
+        if (mismatch->allowed.kind == ALLOWED_EXACT && scalar_size(scalar) <= 4 &&
+            (scalar_is_float(scalar) || scalar == SCALAR_I32))
+            mismatch->allowed.scalar =
+                scalar == SCALAR_F16 ? SCALAR_F32 : scalar; // not the buffer's u32
         Text path = {};
         const Leaves leaves = layout_leaves(arena, probe->type->packed, 0);
         layout_find(arena, probe->type->packed, leaves.items[leaf].offset, &(Leaf){}, &path);

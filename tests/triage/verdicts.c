@@ -80,6 +80,12 @@ Test(verdicts, nothing_checked_is_no_pass) {
            "--inputs", test_file("in.json", "{\"x\": [1000]}"));
 }
 
+Test(verdicts, a_fragment_that_cannot_be_dropped_checks_nothing_by_being_kept) {
+    TRIAGE(3, "inconclusive",
+           test_file("loose.frag", "#version 450\nlayout(location = 0) out float y;\n"
+                                   "void main() { y = sin(1000.0 + gl_FragCoord.x); }\n"));
+}
+
 Test(verdicts, an_endless_loop_is_inconclusive) {
     TRIAGE(3, "inconclusive",
            test_file("loop.comp", "#version 450\nlayout(binding = 0) buffer B { uint n; };\n"
