@@ -179,7 +179,9 @@ static void arithmetic(Wave *wave, const Action *action, Column **results) {
             wave_fault(wave, wave->active, REASON_CLUSTER_SIZE, true);
     }
     for (uint32_t i = 0; i < wave_result_count(wave); i++) {
-        Column *const x = wave_operand(wave, 2)[i];
+        Column *x = wave_operand(wave, 2)[i];
+        if (action->relaxed && (reduction.scalar == SCALAR_I32 || reduction.scalar == SCALAR_U32))
+            x = integers_relaxed(wave->pool, x, reduction.scalar == SCALAR_I32);
         results[i] = scalar_is_float(reduction.scalar)
                          ? reduce_floats(reduction, x, how, (uint32_t)cluster)
                          : reduce(&reduction, x, how, (uint32_t)cluster);

@@ -55,7 +55,7 @@ static const FloatRules *rules_of(const Decoder *decoder, const Instruction *ins
     if (!is_of_floats(type) && operand < instruction->operand_count &&
         instruction_operand_is_id(module, instruction, operand))
         type = module->ids[instruction->operands[operand]].type;
-    if (!is_of_floats(type))
+    if (!type || !is_of_floats(type))
         return nullptr;
     FloatEnvironment environment =
         float_environment(module, decoder->program->entry, instruction, type->scalar);

@@ -78,7 +78,7 @@ INLINE Real checked_divisor(const FloatRules *r, Real y) {
     const bool is_zero = (y.value == 0) & (y.cause == 0);
     const bool is_inside =
         ((y.low >= r->tiny) | (y.high <= -r->tiny)) & (real_magnitude(y) * r->tiny <= 1);
-    return real_worsen(r, y, !is_inside & !is_zero & (y.value == y.value), LOOSE(OUTSIDE_DOMAIN));
+    return real_worsen(r, y, !is_inside & !is_zero & !isnan(y.value), LOOSE(OUTSIDE_DOMAIN));
 }
 
 INLINE Real quotient(const FloatRules *r, Real x, Real y) {
@@ -135,7 +135,7 @@ INLINE Real settled(const FloatRules *r, Settling how, Expression e) {
     const bool may_overflow = !(e.reach * (1 + growth) <= r->huge) | (relative > 0.25);
     const Cause beyond = r->environment.relaxed ? LOOSE(RELAXED_RANGE) : LOOSE(OVERFLOW);
     return real_worsen(r, x,
-                       (is_several & may_overflow) | ((how.is_free != 0) & (x.value != x.value)),
+                       (is_several & may_overflow) | ((how.is_free != 0) & (isnan(x.value) != 0)),
                        fabs(x.value) < INFINITY ? beyond : how.overflowed);
 }
 

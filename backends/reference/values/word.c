@@ -90,7 +90,7 @@ VECTORISED static Lanes encode_lanes(const Encoding *encoding, const FloatRules 
     Lanes result = 0;
     FOR_EXTENT (lane, extent) {
         Real x = real_load_sparse(reals, bounds, inexact, lane);
-        const Cause beyond = x.value == x.value ? special : nan;
+        const Cause beyond = isnan(x.value) ? nan : special;
         x.cause = cause_worsen(x.cause, fabs(x.value) < INFINITY ? 0 : beyond) | zero;
         const Encoded word = encode_range(&e, x);
         words->nominal.bits[lane] = word.nominal;
