@@ -228,7 +228,7 @@ Step pipeline_step(Script *script, const Pipeline *pipeline, const Shader *shade
     for (uint32_t i = 0; i < pipeline->descriptors.count; i++) {
         const Descriptor *descriptor = &pipeline->descriptors.items[i];
         const Variable *variable = variable_at(entry, descriptor);
-        if (!variable || !descriptor->is_writable ||
+        if (!variable || !descriptor->buffer || !descriptor->is_writable ||
             (shader->module->ids[variable->id].flags & ID_NON_WRITABLE))
             continue;
         // Each view is a copy, and an earlier descriptor has made this one stale.

@@ -251,6 +251,11 @@ static uint32_t descriptor_count(Drawing *drawing, const Variable *variable) {
     return count;
 }
 
+static bool is_binding_of(const Binding *binding, const Variable *variable, uint32_t element) {
+    return binding->set == variable->set && binding->binding == variable->binding &&
+           binding->element == element;
+}
+
 static void bind(Drawing *drawing, const Variable *variable) {
     Step *step = &drawing->step;
     const Binding *shared = step_binding(step, variable->set, variable->binding, 0);
@@ -258,9 +263,8 @@ static void bind(Drawing *drawing, const Variable *variable) {
     const Type *type = variable->type;
     const uint32_t count = descriptor_count(drawing, variable);
     for (uint32_t element = 0; element < count; element++, next++) {
-        const Binding *there = next < step->bindings.count ? &step->bindings.items[next] : nullptr;
-        if (!there || there->element != element || there->binding != variable->binding ||
-            there->set != variable->set) {
+        if (next >= step->bindings.count ||
+            !is_binding_of(&step->bindings.items[next], variable, element)) {
             next = step->bindings.count;
             LIST_PUSH(drawing->arena, &step->bindings,
                       (Binding){variable->set, variable->binding, element, NONE, .sampler = NONE});

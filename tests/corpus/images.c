@@ -115,3 +115,9 @@ Test(images, fetching_and_asking) {
     cr_expect_eq(
         look_up("sampler2D", GRID, "texelFetch(t, ivec2(2, 0), 1).x").prediction.faults.count, 1);
 }
+
+// At a corner of a cube, lavapipe's three weights add up to 0.99999994.
+Test(images, filtering_may_round_a_channel_that_the_format_lacks) {
+    expect_range("samplerCube", CUBE ", \"sampler\": {\"filter\": \"linear\"}",
+                 "textureLod(t, vec3(-1.75, -1.75, -2), 0).w", 0.99999994, 1);
+}

@@ -47,7 +47,7 @@ typedef enum { AT_NOMINAL, AT_LOW, AT_HIGH } End;
 
 static bool offset_of(const Access *access, const int64_t at[INDEX_COUNT], uint32_t *offset) {
     const TexelPlace place = {{at[X], at[Y], at[Z]}, at[LAYER], at[SAMPLE], at[LEVEL]};
-    return texel_offset(access->image, &place, offset);
+    return texel_offset(access, &place, offset);
 }
 
 static bool offset_at(const Access *access, const TexelRange *range, End end, uint32_t *offset) {

@@ -5,6 +5,9 @@
 
 #include "backends/reference/machine/machine.h"
 
+// Arithmetic outside shaders is good "to about 1 part in 10^5" ("Floating-Point Computation").
+static constexpr double FIXED_FUNCTION_ERROR = 1e-5;
+
 // Floats are reals, and integers the bits of 64.
 typedef struct {
     Value channels[4];
@@ -62,7 +65,7 @@ void image_end_result(Wave *wave, const Action *action);
 // --- texels.c
 
 // False if it is out of bounds.
-bool texel_offset(const Image *image, const TexelPlace *place, uint32_t *offset);
+bool texel_offset(const Access *access, const TexelPlace *place, uint32_t *offset);
 Texel texel_read(const Access *access, uint32_t offset);
 // "Component Substitution": the channels that a format lacks.
 Texel texel_completed(const Format *format, Texel texel);

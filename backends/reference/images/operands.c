@@ -1,6 +1,8 @@
 // Reads an image instruction's operands, and builds its result.
 #include "backends/reference/images/images.h"
 
+static constexpr uint64_t ACCESS_WORK = 16; // for one lane, in Pool.work
+
 // Where the Image Operands mask lies, if the instruction can have one.
 static uint32_t name_fixed_operands(Op op, ImageOperands *operands) {
     switch (op) {
@@ -63,6 +65,7 @@ bool image_access(Wave *wave, uint64_t lane, Access *access, Cause *doubt) {
                    true);
         return false;
     }
+    wave->pool->work += ACCESS_WORK;
     static const Sampler nearest = {};
     const Image *image = &test_case->resources.items[access->resource].image;
     *access =

@@ -20,7 +20,7 @@ static int64_t mirror(int64_t index) {
 }
 
 static int64_t modulo(int64_t index, int64_t size) {
-    return (index % size + size) % size;
+    return (uint64_t)index < (uint64_t)size ? index : (index % size + size) % size;
 }
 
 // "Wrapping Operation". A border texel is left out of bounds.
@@ -76,7 +76,7 @@ static Texel compare_depth(const Lookup *lookup, Value depth) {
 
 static Texel read_place(const Lookup *lookup, const TexelPlace *place) {
     uint32_t offset;
-    const Texel texel = texel_offset(lookup->access->image, place, &offset)
+    const Texel texel = texel_offset(lookup->access, place, &offset)
                             ? texel_read(lookup->access, offset)
                             : border_texel(lookup->access);
     return lookup->reference ? compare_depth(lookup, texel.channels[0]) : texel;
@@ -137,7 +137,7 @@ static Texel tap(const Lookup *lookup, uint32_t level, const int64_t index[3], V
 // which moves all but those that are on that grid already. False if they are too wide to follow.
 static bool texel_box(const Lookup *lookup, uint32_t level, double shift, Interval box[3]) {
     const Access *access = lookup->access;
-    const double step = ldexp(1, -(int)access->wave->machine->options->profile->sub_texel_bits);
+    const double steps = 1 << access->wave->machine->options->profile->sub_texel_bits;
     bool is_narrow = true;
     for (uint32_t axis = 0; axis < 3; axis++) {
         box[axis] = interval_at(0);
@@ -147,8 +147,9 @@ static bool texel_box(const Lookup *lookup, uint32_t level, double shift, Interv
             access->sampler->unnormalised ? 1 : (double)extent_at(access->image, axis, level);
         Interval u = interval_scaled(lookup->coordinates[axis], scale);
         const double size = interval_size(u).high;
-        if (u.low != u.high || fmod(u.low, step) != 0 || size > 0x1p12 || lookup->offsets[axis])
-            u = interval_widened(u, step + (size + scale) * 0x1p-22);
+        if (u.low != u.high || u.low * steps != floor(u.low * steps) || size > 0x1p12 ||
+            lookup->offsets[axis])
+            u = interval_widened(u, 1 / steps + (size + scale) * 0x1p-22);
         u = interval_sum(u, interval_at((double)lookup->offsets[axis] - shift));
         is_narrow &= u.high - u.low < MOST_TEXELS_ACROSS - 1 && size < FARTHEST;
         box[axis] = interval_clamped(u, -FARTHEST, FARTHEST);
@@ -193,20 +194,65 @@ static Texel blend(const Texel *first, const Texel *second, double weight) {
     return result;
 }
 
-// "Texel Linear Filtering", one axis at a time. `all` grows to hold each texel that is read.
-static Texel interpolate(const Lookup *lookup, uint32_t level, const double point[3], uint32_t axes,
-                         int64_t index[3], Texel *all) {
-    if (axes == 0) {
-        const Texel texel = tap(lookup, level, index, VK_FILTER_LINEAR);
-        texel_include(lookup->access, all, &texel, REASON_FILTERING);
-        return texel;
+// For float channels, where a cause is settled afterwards.
+static void stretch(Texel *into, const Texel *other) {
+    for (uint32_t i = 0; i < 4; i++) {
+        Value *value = &into->channels[i];
+        const Value *more = &other->channels[i];
+        value->low.real = MIN(value->low.real, more->low.real);
+        value->high.real = isnan(more->low.real + more->high.real)
+                               ? INFINITY
+                               : MAX(value->high.real, more->high.real);
+        value->cause = cause_join(value->cause, more->cause);
     }
-    const double below = floor(point[axes - 1]);
-    index[axes - 1] = (int64_t)below;
-    const Texel first = interpolate(lookup, level, point, axes - 1, index, all);
-    index[axes - 1]++;
-    const Texel second = interpolate(lookup, level, point, axes - 1, index, all);
-    return blend(&first, &second, point[axes - 1] - below);
+}
+
+// The texels that any point of a box is blended from, each read once.
+typedef struct {
+    int64_t first[3], count[3];
+    Texel texels[(MOST_TEXELS_ACROSS + 1) * (MOST_TEXELS_ACROSS + 1) * (MOST_TEXELS_ACROSS + 1)];
+} Patch;
+
+// Gives their number.
+static int64_t read_patch(const Lookup *lookup, uint32_t level, const Interval box[3],
+                          Patch *patch) {
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        patch->first[axis] = (int64_t)floor(box[axis].low);
+        patch->count[axis] =
+            (int64_t)floor(box[axis].high) - patch->first[axis] + 1 + (axis < lookup->axes);
+    }
+    const int64_t *first = patch->first, *count = patch->count;
+    int64_t next = 0;
+    for (int64_t z = first[2]; z < first[2] + count[2]; z++)
+        for (int64_t y = first[1]; y < first[1] + count[1]; y++)
+            for (int64_t x = first[0]; x < first[0] + count[0]; x++)
+                patch->texels[next++] = tap(lookup, level, (int64_t[]){x, y, z}, VK_FILTER_LINEAR);
+    return next;
+}
+
+// "Texel Linear Filtering", one axis at a time. `row` counts through the axes already taken.
+static Texel interpolate(const Patch *patch, const double point[3], uint32_t axes, int64_t row) {
+    const uint32_t axis = axes - 1;
+    const double below = floor(point[axis]), weight = point[axis] - below;
+    row = row * patch->count[axis] + (int64_t)below - patch->first[axis];
+    if (axis == 0)
+        return blend(&patch->texels[row], &patch->texels[row + 1], weight);
+    const Texel first = interpolate(patch, point, axis, row);
+    const Texel second = interpolate(patch, point, axis, row + 1);
+    return blend(&first, &second, weight);
+}
+
+static bool is_floating(const Format *format) {
+    return format->numeric == NUMERIC_SFLOAT || format->numeric == NUMERIC_UFLOAT;
+}
+
+// The distance between a format's values, near the largest that was blended.
+static double filter_step(const Format *format, uint32_t channel, double largest) {
+    const uint32_t bits = format->bits[channel] - (format->numeric == NUMERIC_SNORM);
+    if (!is_floating(format))
+        return 1 / (double)((UINT64_C(1) << bits) - 1);
+    const uint32_t fraction_bits = MIN(bits - 5 - (bits == 16), 20U);
+    return largest / (double)(1U << fraction_bits);
 }
 
 // Vulkan gives the weights' precision but not the arithmetic's. Devices filter in as few bits as
@@ -214,15 +260,15 @@ static Texel interpolate(const Lookup *lookup, uint32_t level, const double poin
 static void allow_filter_error(const Access *access, Texel *texel, const Texel *all,
                                uint32_t stages, bool is_own) {
     const Format *format = access->format;
-    const bool is_float = format->numeric == NUMERIC_SFLOAT || format->numeric == NUMERIC_UFLOAT;
-    for (uint32_t i = 0; i < format->channel_count; i++) {
+    for (uint32_t i = 0; i < 4; i++) {
         Value *value = &texel->channels[i];
         const Value *among = &all->channels[i];
-        const double largest = fmax(-among->low.real, among->high.real);
-        const int bits = format->bits[i] - (format->numeric == NUMERIC_SNORM);
-        const double step = is_float ? largest * fmax(ldexp(1, 5 + (bits == 16) - bits), 0x1p-20)
-                            : among->low.real == among->high.real ? 0
-                                                                  : 1 / (ldexp(1, bits) - 1);
+        const double largest = MAX(-among->low.real, among->high.real);
+        const bool varies = among->low.real != among->high.real;
+        // Even equal texels are scaled by the sum of the weights, which is 1 only nearly.
+        const double step = i < format->channel_count && (is_floating(format) || varies)
+                                ? filter_step(format, i, largest)
+                                : largest * FIXED_FUNCTION_ERROR;
         value->cause = cause_join(value->cause, among->cause);
         if (!isfinite(largest + value->nominal.real))
             value->cause = cause_worsen(value->cause, LOOSE(FILTERING) | access->here);
@@ -246,40 +292,40 @@ static uint32_t knots_of(Interval interval, double *knots) {
     return count;
 }
 
-static void include_blend(const Access *access, Texel *texel, Texel blended) {
-    for (uint32_t i = 0; i < 4; i++)
-        if (cause_is_point(blended.channels[i].cause) &&
-            blended.channels[i].low.real < blended.channels[i].high.real)
-            blended.channels[i].cause = RANGE(FILTERING) | access->here;
-    texel_include(access, texel, &blended, REASON_FILTERING);
-}
-
 static Texel filter_linear(const Lookup *lookup, uint32_t level) {
     const Access *access = lookup->access;
     Interval box[3];
     const bool is_narrow = texel_box(lookup, level, 0.5, box);
-    int64_t index[3] = {};
-    Texel all = pick(lookup, level, box, is_narrow, index, VK_FILTER_LINEAR);
-    const double nominal[] = {box[0].nominal, box[1].nominal, box[2].nominal};
-    Texel texel = interpolate(lookup, level, nominal, lookup->axes, index, &all);
     double knots[3][MOST_TEXELS_ACROSS + 1], widest = 0;
-    uint32_t count[3] = {};
-    for (uint32_t axis = 0; axis < 3 && is_narrow; axis++) {
+    uint32_t count[3];
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        box[axis] = is_narrow ? interval_hull(box[axis], interval_at(box[axis].nominal))
+                              : interval_at(box[axis].nominal);
         count[axis] = knots_of(box[axis], knots[axis]);
-        widest = fmax(widest, box[axis].high - box[axis].low);
+        widest = MAX(widest, box[axis].high - box[axis].low);
     }
+    Patch patch;
+    const int64_t texels = read_patch(lookup, level, box, &patch);
+    Texel texel = interpolate(&patch, (double[]){box[0].nominal, box[1].nominal, box[2].nominal},
+                              lookup->axes, 0);
+    texel_worsen(&texel, is_narrow ? 0 : LOOSE(TEXEL_CHOICE) | access->here);
+    // A device may weigh comparisons in a way of its own.
+    for (int64_t i = 0; lookup->reference && i < texels; i++)
+        texel_include(access, &texel, &patch.texels[i], REASON_FILTERING);
+    if (lookup->reference)
+        return texel;
+
+    Texel all = patch.texels[0];
+    for (int64_t i = 0; i < texels; i++)
+        stretch(&all, &patch.texels[i]);
     for (uint32_t i = 0; i < count[0] * count[1] * count[2]; i++) {
         const double point[] = {knots[0][i % count[0]], knots[1][i / count[0] % count[1]],
                                 knots[2][i / count[0] / count[1]]};
-        include_blend(access, &texel, interpolate(lookup, level, point, lookup->axes, index, &all));
-    }
-    // A device may weigh comparisons in a way of its own.
-    if (lookup->reference) {
-        texel_include(access, &texel, &all, REASON_FILTERING);
-        return texel;
+        const Texel blended = interpolate(&patch, point, lookup->axes, 0);
+        stretch(&texel, &blended);
     }
     const uint32_t bits = access->wave->machine->options->profile->sub_texel_bits;
-    allow_filter_error(access, &texel, &all, lookup->axes, widest < ldexp(3, -(int)bits));
+    allow_filter_error(access, &texel, &all, lookup->axes, widest * (1 << bits) < 3);
     return texel;
 }
 
@@ -331,7 +377,7 @@ static Texel filter_levels(const Lookup *lookup, Interval lod, VkFilter filter) 
         const Texel blended = blend(&levels[level], &levels[level + 1], knots[i] - level);
         if (i == 0)
             texel = blended;
-        include_blend(access, &texel, blended);
+        stretch(&texel, &blended);
     }
     allow_filter_error(access, &texel, &all, 1, depth.low == depth.high);
     return texel;

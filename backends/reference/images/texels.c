@@ -2,13 +2,13 @@
 #include "backends/reference/images/images.h"
 #include "core/resolve.h"
 
-// Arithmetic outside shaders is good "to about 1 part in 10^5" ("Floating-Point Computation").
-static const double FIXED_FUNCTION_ERROR = 1e-5;
+static constexpr uint64_t TEXEL_WORK = 16; // for reading one, in Pool.work
 // No bound is given for sRGB. This is what Direct3D allows, in steps of the encoded value.
 static const double SRGB_ERROR = 0.6;
 static const double LEAST_NORMAL_HALF = 0x1p-14, GREATEST_HALF = 65504;
 
-bool texel_offset(const Image *image, const TexelPlace *place, uint32_t *offset) {
+bool texel_offset(const Access *access, const TexelPlace *place, uint32_t *offset) {
+    const Image *image = access->image;
     if ((uint64_t)place->level >= image->levels)
         return false;
     const uint32_t level = (uint32_t)place->level;
@@ -23,8 +23,8 @@ bool texel_offset(const Image *image, const TexelPlace *place, uint32_t *offset)
             return false;
         index = index * counts[i] + (uint64_t)indices[i];
     }
-    *offset = (uint32_t)((level ? image_level_offset(image, level) : 0) +
-                         index * format_find(image->format)->size);
+    *offset =
+        (uint32_t)((level ? image_level_offset(image, level) : 0) + index * access->format->size);
     return true;
 }
 
@@ -96,11 +96,13 @@ static Value decode_integer(const Format *format, uint32_t channel, Value word, 
 
 static Value decode_real(const Format *format, uint32_t channel, Value word, Cause here) {
     const Scalar scalar = word_scalar(format);
-    const double nominal = decoded(format, channel, word.nominal.integer);
-    Value real = value_of_real(nominal, value_scrambled(word, here));
-    if (format->numeric == NUMERIC_SFLOAT) {
-        real = word_to_real(scalar, word, here);
-    } else if (word.cause && cause_is_bounded(word.cause) && !is_packed(format)) {
+    Value real = format->numeric == NUMERIC_SFLOAT
+                     ? word_to_real(scalar, word, here)
+                     : value_of_real(decoded(format, channel, word.nominal.integer),
+                                     word.cause ? value_scrambled(word, here) : 0);
+    const double nominal = real.nominal.real;
+    if (format->numeric != NUMERIC_SFLOAT && word.cause && cause_is_bounded(word.cause) &&
+        !is_packed(format)) {
         const Value range = value_as_range(scalar, word);
         const double low = decoded(format, channel, range.low.integer);
         const double high = decoded(format, channel, range.high.integer);
@@ -129,6 +131,7 @@ Texel texel_read(const Access *access, uint32_t offset) {
     const Scalar scalar = word_scalar(format);
     Storage *storage = &access->wave->machine->storages[access->resource];
     Texel texel;
+    access->wave->pool->work += TEXEL_WORK;
     for (uint32_t i = 0; i < format->channel_count; i++) {
         const uint32_t at = offset + (is_packed(format) ? 0 : format->shift[i] / 8U);
         if (storage->watched)

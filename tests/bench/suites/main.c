@@ -82,6 +82,11 @@ static bool is_out_of_scope(const Verdict *verdict) {
                                 strstr(verdict->message, "shaders are not supported"));
 }
 
+// Two scripts of the CTS set a top byte to 0xcc, and then expect 0x0a of it.
+static bool must_fail(const char *name) {
+    return strstr(name, ".expect_fail.") || strstr(name, "multisample/atomic/storage_image_r64");
+}
+
 static void triage_piece(const Suites *suites, Arena *arena, const Piece *piece, Outcome *outcome) {
     TriageResults results = {};
     Error error = {};
@@ -93,7 +98,7 @@ static void triage_piece(const Suites *suites, Arena *arena, const Piece *piece,
     for (uint32_t i = 0; i < results.count; i++)
         if (!is_out_of_scope(&results.items[i].verdict))
             LIST_PUSH(arena, &outcome->verdicts, results.items[i].verdict);
-    if (!strstr(piece->name, ".expect_fail."))
+    if (!must_fail(piece->name))
         return;
     outcome->has_answer = true;
     outcome->wrong = results.items[0].verdict.kind == VERDICT_AGREE ? "it should fail" : nullptr;
