@@ -249,26 +249,44 @@ static void judge_resource(Judge *judge, uint32_t resource) {
         judge_unwritten(judge, resource, written_to, (uint32_t)holder->data.size);
 }
 
+// What the expectation asks of the scalar at an offset, given the memory that it is compared with.
+static Allowed expected_at(const Expectation *expectation, const Memory *memory, uint32_t offset) {
+    Allowed allowed = expectation->allowed;
+    if (expectation->kind == EXPECT_SAME)
+        allowed.nominal =
+            scalar_load((Scalar)allowed.scalar, memory[expectation->other].data + offset);
+    return allowed;
+}
+
+static bool expectation_holds(const Expectation *expectation, const Memory *memory,
+                              uint32_t offset) {
+    const Allowed allowed = expected_at(expectation, memory, offset);
+    const uint64_t bits =
+        scalar_load((Scalar)allowed.scalar, memory[expectation->resource].data + offset);
+    return allowed_contains(&allowed, bits) != (expectation->kind == EXPECT_NOT_IN);
+}
+
 static void judge_expectation(Judge *judge, const Expectation *expectation) {
     const Memory *const memory = judge->hearing->actual;
     const Memory *const actual = &memory[expectation->resource];
-    Cell cell = {.allowed = expectation->allowed, .lane = NONE, .store = NONE};
-    const Scalar scalar = (Scalar)cell.allowed.scalar;
     for (uint32_t i = 0; i < expectation->count; i++) {
-        cell.offset = expectation->offset + i * expectation->stride;
-        const bool observed = !actual->unobserved || !actual->unobserved[cell.offset];
-        count(&judge->judgement.tally, &cell.allowed, observed);
-        if (expectation->kind == EXPECT_SAME)
-            cell.allowed.nominal =
-                scalar_load(scalar, memory[expectation->other].data + cell.offset);
-        const uint64_t bits = scalar_load(scalar, actual->data + cell.offset);
-        if (!observed ||
-            allowed_contains(&cell.allowed, bits) != (expectation->kind == EXPECT_NOT_IN))
+        const uint32_t offset = expectation->offset + i * expectation->stride;
+        const bool observed = !actual->unobserved || !actual->unobserved[offset];
+        count(&judge->judgement.tally, &expectation->allowed, observed);
+        if (!observed || expectation_holds(expectation, memory, offset))
             continue;
-        record_wrong(judge, expectation->resource, &cell, bits);
+        const Cell cell = {.allowed = expected_at(expectation, memory, offset),
+                           .offset = offset,
+                           .lane = NONE,
+                           .store = NONE};
+        record_wrong(judge, expectation->resource, &cell,
+                     scalar_load((Scalar)cell.allowed.scalar, actual->data + offset));
         if (!judge->judgement.message)
             judge->judgement.message = arena_printf(
-                judge->arena, "the expectation on line %u does not hold", expectation->line);
+                judge->arena, "the expectation on line %u does not hold%s", expectation->line,
+                expectation_holds(expectation, judge->hearing->prepared->prediction.memory, offset)
+                    ? ""
+                    : ", nor does it on the reference, so the script may be wrong");
     }
 }
 
