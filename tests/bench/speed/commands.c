@@ -115,9 +115,8 @@ void time_folders(Bench *bench) {
     spawn(bench, "mkdir new");
     Cost peer = {};
     for (uint32_t seed = 0; seed < FOLDER_FILES; seed++) {
-        spawn(bench,
-              "spirv-opt --skip-validation --compact-ids --strip-debug old/%u.spv -o new/%u.spv",
-              seed, seed);
+        spawn(bench, "spirv-opt --skip-validation --compact-ids old/%u.spv -o new/%u.spv", seed,
+              seed);
         peer.cpu += spawn(bench, "spirv-val --scalar-block-layout new/%u.spv", seed).cpu;
     }
     add_folder_ratio(bench, "shdiff old/ new/", spawn(bench, "shdiff old new -j 2"), peer);
