@@ -163,3 +163,16 @@ Test(amber, triangles_share_their_edge) {
         "probe rect rgb (2, 2, 3, 3) (1, 1, 0)\n",
         0);
 }
+
+Test(amber, instances_have_their_own_data) {
+    expect_status(
+        "#!amber\nSHADER vertex v GLSL\n" GLSL
+        "layout(location = 0) in int weight;\nlayout(binding = 0) buffer B { int seen[4]; };\n"
+        "void main() { seen[gl_InstanceIndex] = weight; }\nEND\n"
+        "BUFFER weights DATA_TYPE int32 DATA 5 6 7 8 END\nBUFFER b DATA_TYPE int32 SIZE 4 FILL 0\n"
+        "PIPELINE graphics p\n ATTACH v\n VERTEX_DATA weights LOCATION 0 RATE instance\n"
+        " BIND BUFFER b AS storage DESCRIPTOR_SET 0 BINDING 0\nEND\n"
+        "RUN p DRAW_ARRAY AS TRIANGLE_LIST START_IDX 0 COUNT 3 START_INSTANCE 1 INSTANCE_COUNT 2\n"
+        "EXPECT b IDX 0 EQ 0 6 7 0\n",
+        0);
+}

@@ -202,3 +202,12 @@ Test(inputs, what_is_written_rebuilds_the_case) {
                      after.prediction.memory[new->outputs].data,
                      first.resources.items[old->outputs].data.size);
 }
+
+Test(inputs, a_pass_list_is_kept_and_holds_nothing_but_passes) {
+    const Case drawn =
+        must_draw("a.comp", blocks, "{\"@passes\": \"--loop-fission=2 -O\"}", (DrawOptions){});
+    const Case again =
+        must_draw("a.comp", blocks, inputs_write(test_arena(), &drawn), (DrawOptions){});
+    cr_expect_str_eq(again.passes, "--loop-fission=2 -O");
+    must_not_draw("a.comp", blocks, "{\"@passes\": \"--ccp -o kept.spv\"}", "flags of spirv-opt");
+}

@@ -224,3 +224,15 @@ Test(load, only_a_dead_block_may_continue_a_loop_from_outside) {
                     test_arena(), "%s %%no %%end%sOpBranch %%next\nOpFunctionEnd\n", start, end)),
                 ERROR_INVALID, "invalid SPIR-V");
 }
+
+Test(load, names_are_not_added_where_they_would_be_invalid) {
+    must_load(
+        "a.spvasm",
+        bytes_of("OpCapability Shader\nOpCapability StorageInputOutput16\n"
+                 "OpMemoryModel Logical GLSL450\nOpEntryPoint Vertex %main \"main\" %out\n"
+                 "OpDecorate %out Location 0\n%void = OpTypeVoid\n%type = OpTypeFunction %void\n"
+                 "%float = OpTypeFloat 32\n%half = OpTypeFloat 16\n%one = OpConstant %float 1\n"
+                 "%pointer = OpTypePointer Output %half\n%out = OpVariable %pointer Output\n"
+                 "%main = OpFunction %void None %type\n%entry = OpLabel\n"
+                 "%value = OpFConvert %half %one\nOpStore %out %value\nOpReturn\nOpFunctionEnd\n"));
+}
