@@ -201,6 +201,9 @@ Cost draft_cost(const Draft *draft) {
         add_module_cost(draft, shader->module, &cost);
         cost.parts[COST_SOURCE] += shader->glsl ? strlen(shader->glsl) : 0;
     }
+    const Bytes spelling = test_case->choices.streams[STREAM_SPELLING];
+    cost.parts[COST_UNEVEN_SPELLING] =
+        spelling.size > 1 && memcmp(spelling.data, spelling.data + 1, spelling.size - 1) != 0;
     // A recipe such as -O counts as more than the passes that it stands for.
     cost.parts[COST_PASSES] = draft_has_recipe(draft) ? UINT32_MAX : 0;
     for (const char *at = test_case->passes; at && *at; at++)

@@ -63,6 +63,7 @@ enum {
     COST_WEAKENED, // a wrong value is the plainer report
     COST_LANES,
     COST_NOT_FLAT,
+    COST_UNEVEN_SPELLING,
     COST_SOURCE,
     COST_CODE,
     COST_PASSES,

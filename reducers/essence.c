@@ -154,6 +154,8 @@ static bool blames_flow(const EssenceOptions *options) {
 // atomic needs a place, and a way to show it.
 static bool is_scaffolding(const Module *module, const Instruction *instruction, Outline outline,
                            const EssenceOptions *options) {
+    if (options->is_front_end && operations[instruction->op].family <= FAMILY_COMPOSITE)
+        return true;
     switch (instruction->op) {
     case OP_SelectionMerge: return outline.has_loop_or_switch;
     case OP_Phi: return only_carries(OP_Phi, options);

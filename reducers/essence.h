@@ -15,6 +15,7 @@ typedef LIST(Ingredient) Ingredients;
 typedef struct {
     Op first_wrong; // the operation that location blames, or OP_UNKNOWN
     // What the compiler at fault does not tell apart.
+    bool is_front_end;         // ways to spell control flow, variables and composites in SPIR-V
     bool promotes_variables;   // a variable and a phi
     bool shares_integer_order; // the integer minima, maxima and clamps
 } EssenceOptions;

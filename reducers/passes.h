@@ -46,6 +46,7 @@ static inline void survey_add(Survey *survey, uint32_t at, uint32_t detail) {
 
 // Each is in the file of reducers/passes/ that its comment names.
 extern const Pass pass_delete_choices, pass_zero_choices, pass_lower_choices; // choices.c
+extern const Pass pass_hoist_choices, pass_even_spelling;                     // choices.c
 extern const Pass pass_delete_statements, pass_shorten_source;                // source.c
 extern const Pass pass_drop_steps, pass_one_step;                             // recipe.c
 extern const Pass pass_expand_passes, pass_drop_passes;                       // recipe.c

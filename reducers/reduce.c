@@ -235,11 +235,15 @@ static void run_passes(Search *search, const Pass *const *passes, uint32_t max_p
 #define PASSES(...) ((const Pass *const[]){__VA_ARGS__, nullptr})
 
 static void reduce_glsl(Search *search) {
+    enum { COARSELY = 8 };
+    run_passes(search, PASSES(&pass_delete_choices, &pass_zero_choices), COARSELY);
+    run_passes(search, PASSES(&pass_even_spelling), NONE);
     run_passes(
         search,
         PASSES(&pass_delete_choices, &pass_zero_choices, &pass_expand_passes, &pass_drop_passes),
         NONE);
-    run_passes(search, PASSES(&pass_lower_choices, &pass_delete_choices), NONE);
+    run_passes(search, PASSES(&pass_hoist_choices, &pass_lower_choices, &pass_delete_choices),
+               NONE);
     run_passes(search, PASSES(&pass_delete_statements, &pass_shorten_source), NONE);
 }
 

@@ -10,6 +10,9 @@
 // The first field. It is known before reduction.
 const char *cause_symptom(Arena *arena, const Verdict *verdict);
 
+// Whether that and a pass are all that tell its bugs apart.
+bool cause_is_in_message(const Verdict *verdict);
+
 // The other two.
 typedef struct {
     const char *pass; // or null

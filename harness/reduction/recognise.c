@@ -137,7 +137,7 @@ uint32_t signature_recognise(Arena *arena, const Strings *known, Target *target,
         // the case is reduced.
         if (suspect.rarity != NONE && target_takes_edits(target))
             LIST_PUSH(arena, &suspects, suspect);
-        else if (cause.pass ? !cause_pass_has_rules(pass) : verdict->kind == VERDICT_INVALID)
+        else if (cause_is_in_message(verdict) || (cause.pass && !cause_pass_has_rules(pass)))
             return i;
     }
     return suspects.count ? try_suspects(arena, &suspects, target, prepared, verdict) : NONE;

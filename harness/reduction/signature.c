@@ -6,7 +6,10 @@
 
 #include <ctype.h>
 
-enum { MAX_MESSAGE = 160 };
+enum {
+    MAX_MESSAGE = 160,
+    MAX_INGREDIENTS = 6, // more are left by chance, and would make a finding of every case
+};
 
 static bool is_word_part(char character) {
     return isalnum((unsigned char)character) || character == '_';
@@ -61,10 +64,17 @@ static bool mentions_any(const char *message, const char *const *phrases, size_t
     return false;
 }
 
+// Its cases are reduced only as far as GLSL and its generator allow, so what is left in them says
+// less than a message does.
+static bool blames_front_end(const Verdict *verdict) {
+    return verdict->culprit &&
+           (strstr(verdict->culprit, "{glsl}") || strncmp(verdict->culprit, "glslang", 7) == 0);
+}
+
 // The validator blames a value of the wrong type on whichever instruction uses it first.
 static bool is_type_error(const Verdict *verdict) {
     static const char *const phrases[] = {"does not match", "expected", "must be the same"};
-    return verdict->kind == VERDICT_INVALID && verdict->message &&
+    return verdict->kind == VERDICT_INVALID && verdict->message && !blames_front_end(verdict) &&
            strcasestr(verdict->message, "type") && !strstr(verdict->message, "GLSL does not") &&
            mentions_any(verdict->message, phrases, COUNT_OF(phrases));
 }
@@ -154,35 +164,46 @@ static bool blames_backend(const Verdict *verdict) {
     return verdict->culprit && strcmp(last ? last + 2 : verdict->target, verdict->culprit) == 0;
 }
 
-const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdict) {
-    if (message_names_bug(verdict))
-        return cause_symptom(arena, verdict);
-    const char *pass = verdict->location.pass ? verdict->location.pass : "-";
-    bool has_rules = cause_pass_has_rules(pass);
-    // Constant propagation calls the same rules as simplification; across blocks it is on its own.
-    if (strcmp(pass, "--ccp") == 0)
-        has_rules = reduced->shaders.items[0].module->blocks.count == 1;
-    const bool folds = has_rules && cause_pass_folds(pass);
+bool cause_is_in_message(const Verdict *verdict) {
+    return verdict->kind == VERDICT_INVALID && !is_type_error(verdict);
+}
+
+static const char *list_operations(Arena *arena, const Case *reduced, const Verdict *verdict,
+                                   bool folds) {
     const EssenceOptions options = {
         .first_wrong = verdict->kind == VERDICT_MISMATCH ? verdict->location.op : OP_UNKNOWN,
+        .is_front_end = blames_front_end(verdict),
         .promotes_variables = blames_backend(verdict),
         .shares_integer_order = folds};
     const Ingredients essence = essence_of(arena, reduced, &options);
-    // A pass that works on a shader's structure is all the name that its bug needs.
-    const bool is_named =
-        !has_rules || (verdict->kind == VERDICT_INVALID && !is_type_error(verdict));
+    if (essence.count > MAX_INGREDIENTS)
+        return "many-operations";
     Text names = {};
-    for (uint32_t i = 0; !is_named && i < essence.count; i++) {
+    for (uint32_t i = 0; i < essence.count; i++) {
         Ingredient ingredient = essence.items[i];
         ingredient.width = is_type_error(verdict) ? 0 : ingredient.width;
         text_append(arena, &names, " %s", ingredient_name(arena, ingredient));
     }
-    if (!is_named)
+    if (!options.is_front_end)
         text_append(arena, &names, "%s", essence_shapes(arena, reduced));
-    pass = folds ? CAUSE_FOLDING : pass;
+    return names.count ? names.items + 1 : "-";
+}
+
+const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdict) {
+    if (message_names_bug(verdict))
+        return cause_symptom(arena, verdict);
+    const char *const pass = verdict->location.pass ? verdict->location.pass : "-";
+    // Constant propagation calls the same rules as simplification; across blocks it is on its own.
+    const bool has_rules = strcmp(pass, "--ccp") == 0
+                               ? reduced->shaders.items[0].module->blocks.count == 1
+                               : cause_pass_has_rules(pass);
+    const bool folds = has_rules && cause_pass_folds(pass);
+    const char *const named = folds ? CAUSE_FOLDING : pass;
     return arena_printf(arena, "%s" CAUSE_SEPARATOR "%.*s" CAUSE_SEPARATOR "%s",
-                        cause_symptom(arena, verdict), (int)strcspn(pass, "="), pass,
-                        names.count ? names.items + 1 : "-");
+                        cause_symptom(arena, verdict), (int)strcspn(named, "="), named,
+                        has_rules && !cause_is_in_message(verdict)
+                            ? list_operations(arena, reduced, verdict, folds)
+                            : "-");
 }
 
 Cause cause_parse(Arena *arena, const char *signature) {

@@ -50,6 +50,12 @@ static void add_signature(Bench *bench, const char *signature) {
     LIST_PUSH(bench->arena, &bench->signatures, arena_strdup(bench->arena, signature));
 }
 
+static GenerateOptions generator_for(const Bench *bench, const Target *target) {
+    return (GenerateOptions){.profile = target->profile,
+                             .glsl = target->reads_glsl,
+                             .instructions = bench->instructions};
+}
+
 static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFaults *faults,
                     const Catch *caught) {
     const char *located = "";
@@ -60,11 +66,12 @@ static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFau
         bench->named += right;
         located = right ? "right" : location.instruction ? operations[location.op].name : "none";
     }
+    const GenerateOptions generator = generator_for(bench, target);
     const clock_t start = clock();
-    const Reduction reduction =
-        reduce_finding(arena, &caught->prepared, &caught->verdict, target, &(ReductionOptions){});
+    const Reduction reduction = reduce_finding(arena, &caught->prepared, &caught->verdict, target,
+                                               &(ReductionOptions){.generator = &generator});
     const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
-    const Module *const small = reduction.prepared.test_case.shaders.items[0].module;
+    const Shader *const small = reduction.prepared.test_case.shaders.items;
     const uint32_t before = case_body_size(&caught->prepared.test_case);
     const uint32_t after = case_body_size(&reduction.prepared.test_case);
     const char *const signature =
@@ -73,7 +80,7 @@ static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFau
            before, after, reduction.attempts, seconds, located, signature,
            caught->prepared.test_case.name);
     if (getenv("SHOW"))
-        puts(spirv_disassemble(arena, small->words, &(Error){}));
+        puts(small->glsl ? small->glsl : spirv_disassemble(arena, small->words, &(Error){}));
     fflush(stdout);
     LIST_PUSH(bench->arena, &bench->before, before);
     LIST_PUSH(bench->arena, &bench->after, after);
@@ -84,8 +91,7 @@ static void measure(Bench *bench, Arena *arena, Target *target, const PlantedFau
 }
 
 static void measure_target(Bench *bench, Target *target, const PlantedFaults *faults) {
-    const GenerateOptions options = {.profile = target->profile,
-                                     .instructions = bench->instructions};
+    const GenerateOptions options = generator_for(bench, target);
     Arena *const arena = arena_create();
     Catch caught = {};
     uint32_t done = 0;
