@@ -124,15 +124,15 @@ static bool contains(const Ingredients *list, Ingredient ingredient) {
 
 // What a module has that other things are only there to serve.
 typedef struct {
-    bool has_branches, has_loop_or_switch, has_atomic;
+    bool has_branches, has_loop, has_switch, has_atomic;
 } Outline;
 
 static Outline outline_of(const Module *module) {
     Outline outline = {.has_branches = module->blocks.count > 1};
     for (uint32_t i = module->first_function; i < module->instruction_count; i++) {
         const Instruction *const each = &module->instructions[i];
-        outline.has_loop_or_switch |=
-            each->op == OP_LoopMerge || (each->op == OP_Switch && !is_commonplace(module, each));
+        outline.has_loop |= each->op == OP_LoopMerge;
+        outline.has_switch |= each->op == OP_Switch && !is_commonplace(module, each);
         outline.has_atomic |= operations[each->op].family == FAMILY_ATOMIC;
     }
     return outline;
@@ -150,14 +150,23 @@ static bool blames_flow(const EssenceOptions *options) {
            (family == FAMILY_CONTROL || family == FAMILY_MEMORY);
 }
 
+// A backend merges values in one way, whether after an if, a switch, a call or a discard.
+static bool loses_merged_value(const EssenceOptions *options) {
+    return options->promotes_variables &&
+           (options->first_wrong == OP_Phi || options->first_wrong == OP_Load);
+}
+
 // A bug in control flow needs something to decide, to compute and to keep, but any will do. An
 // atomic needs a place, and a way to show it.
 static bool is_scaffolding(const Module *module, const Instruction *instruction, Outline outline,
                            const EssenceOptions *options) {
     if (options->is_front_end && operations[instruction->op].family <= FAMILY_COMPOSITE)
         return true;
+    if (loses_merged_value(options) && outline.has_branches &&
+        operations[instruction->op].family == FAMILY_CONTROL)
+        return instruction->op != (outline.has_loop ? OP_LoopMerge : OP_SelectionMerge);
     switch (instruction->op) {
-    case OP_SelectionMerge: return outline.has_loop_or_switch;
+    case OP_SelectionMerge: return outline.has_loop || outline.has_switch;
     case OP_Phi: return only_carries(OP_Phi, options);
     case OP_Variable:
         return outline.has_atomic || (outline.has_branches && only_carries(OP_Load, options));

@@ -22,5 +22,6 @@ typedef struct {
 Cause cause_parse(Arena *arena, const char *signature);
 // Whether it is one of those that CAUSE_FOLDING stands for.
 bool cause_pass_folds(const char *pass);
-// Whether a pass may hold a rule for each operation, so that operations tell its bugs apart.
+// Whether a pass may hold a rule for each operation, so that operations tell its bugs apart. So
+// may a whole recipe, and a target with no passes.
 bool cause_pass_has_rules(const char *pass);

@@ -107,6 +107,11 @@ static bool is_same_pass(const char *known, const char *located) {
     return strncmp(known, located, strlen(known)) == 0 && strchr("=", located[strlen(known)]);
 }
 
+static bool is_whole_cause(Cause cause) {
+    const bool is_backends = cause.pass[0] != '-' && strcmp(cause.pass, CAUSE_FOLDING) != 0;
+    return is_backends ? cause.ingredients.count == 0 : !cause_pass_has_rules(cause.pass);
+}
+
 static bool has_symptom(const char *signature, const char *symptom) {
     const size_t length = strlen(symptom);
     return strncmp(signature, symptom, length) == 0 &&
@@ -137,7 +142,7 @@ uint32_t signature_recognise(Arena *arena, const Strings *known, Target *target,
         // the case is reduced.
         if (suspect.rarity != NONE && target_takes_edits(target))
             LIST_PUSH(arena, &suspects, suspect);
-        else if (cause_is_in_message(verdict) || (cause.pass && !cause_pass_has_rules(pass)))
+        else if (cause_is_in_message(verdict) || (cause.pass && is_whole_cause(cause)))
             return i;
     }
     return suspects.count ? try_suspects(arena, &suspects, target, prepared, verdict) : NONE;

@@ -193,10 +193,11 @@ const char *signature_of(Arena *arena, const Case *reduced, const Verdict *verdi
     if (message_names_bug(verdict))
         return cause_symptom(arena, verdict);
     const char *const pass = verdict->location.pass ? verdict->location.pass : "-";
-    // Constant propagation calls the same rules as simplification; across blocks it is on its own.
-    const bool has_rules = strcmp(pass, "--ccp") == 0
-                               ? reduced->shaders.items[0].module->blocks.count == 1
-                               : cause_pass_has_rules(pass);
+    // Constant propagation calls the same rules as simplification, and across blocks it is on its
+    // own. Likewise any pass of a backend's may have rules, and work on structure too.
+    const bool does_both = strcmp(pass, "--ccp") == 0 || pass[0] != '-';
+    const bool has_rules = does_both ? reduced->shaders.items[0].module->blocks.count == 1
+                                     : cause_pass_has_rules(pass);
     const bool folds = has_rules && cause_pass_folds(pass);
     const char *const named = folds ? CAUSE_FOLDING : pass;
     return arena_printf(arena, "%s" CAUSE_SEPARATOR "%.*s" CAUSE_SEPARATOR "%s",
