@@ -5,11 +5,13 @@
 #include "harness/gate/compare.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 // A file is run on many draws, as written and with probes.
 enum { CHECKS_OF_A_CASE = 64 };
 // Each costs several timeouts, and the gate has failed already.
 enum { MOST_NEW_HANGS = 3 };
+enum { PROGRESS_SECONDS = 1 };
 
 static uint32_t case_count(const Gate *gate) {
     return gate->files.count + gate->findings.count + gate->seeds;
@@ -66,14 +68,23 @@ static uint32_t new_hangs(const Gate *gate, const Answer *answer) {
     return count;
 }
 
+static void show_progress(const Gate *gate, uint32_t begun, double *shown) {
+    if (clock_seconds() - *shown < PROGRESS_SECONDS || !isatty(STDERR_FILENO))
+        return;
+    *shown = clock_seconds();
+    fprintf(stderr, "case %u of %u\r", begun, case_count(gate));
+}
+
 static bool collect_answers(Arena *arena, const Gate *gate, Pool *pool, double seconds,
                             Answer *answers, Error *error) {
     uint32_t next = 0, hangs = 0;
+    double shown = clock_seconds();
     while (true) {
         for (; next < case_count(gate) && hangs < MOST_NEW_HANGS && pool_has_room(pool); next++)
             pool_submit(pool, next, (Bytes){(const uint8_t *)&next, sizeof next}, seconds, false);
         if (pool_is_idle(pool))
             return true;
+        show_progress(gate, next, &shown);
         Completion done;
         if (!pool_wait(pool, arena, 1, &done))
             continue;
@@ -98,6 +109,8 @@ bool gate_run(Arena *arena, const Gate *gate, GateResult *result, Error *error) 
     const bool done = collect_answers(
         arena, gate, pool, CHECKS_OF_A_CASE * pool_case_allowance(&specs), answers, error);
     pool_stop(pool);
+    if (isatty(STDERR_FILENO))
+        fputs("\033[K", stderr);
     // What other workers did beyond the last hang is dropped, so that -j makes no difference.
     *result = (GateResult){.not_run = case_count(gate)};
     uint32_t hangs = 0;

@@ -1,8 +1,8 @@
 // Campaigns, from the command line.
+#include "core/process.h"
 #include "tests/campaign/fixtures.h"
 
 #include <sqlite3.h>
-#include <stdlib.h>
 
 static int64_t query(const char *sql) {
     sqlite3 *database;
@@ -134,8 +134,10 @@ Test(fuzz, groups_by_message_when_it_does_not_reduce) {
 }
 
 Test(fuzz, survives_kills_and_loses_nothing_announced) {
-    const char *command =
-        arena_printf(test_arena(), "'%s' '%s' 4", test_source_path("tests/campaign/kills.sh"),
-                     test_program_path(""));
-    cr_expect_eq(system(command), 0);
+    const char *words[] = {test_source_path("tests/campaign/kills.sh"), test_program_path(""), "4"};
+    ProcessRequest request = {.words = {words, COUNT_OF(words)}, .timeout = 600};
+    ProcessResult result;
+    Error error;
+    cr_assert(process_run(test_arena(), &request, &result, &error), "%s", error.message);
+    cr_expect(result.log && strstr(result.log, "announced findings were kept"), "%s", result.log);
 }
