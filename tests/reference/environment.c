@@ -118,3 +118,33 @@ Test(environment, an_inexact_index_might_be_past_the_end_of_a_buffer) {
     const Run beyond = RUN("of[0] = f[2 - int(f[0] / 41.0)];", FLOATS(41, 0));
     expect_fault(&beyond, REASON_OUT_OF_BOUNDS, false);
 }
+
+Test(environment, a_fast_math_mask_overrides_the_default) {
+    const Run run = run_words(
+        test_assemble(
+            "OpCapability Shader\n OpCapability FloatControls2\n"
+            "OpExtension \"SPV_KHR_float_controls2\"\n OpMemoryModel Logical GLSL450\n"
+            "OpEntryPoint GLCompute %main \"main\"\n OpExecutionMode %main LocalSize 1 1 1\n"
+            "OpExecutionModeId %main FPFastMathDefault %float %none\n"
+            "OpDecorate %block Block\n OpMemberDecorate %block 0 Offset 0\n"
+            "OpDecorate %out DescriptorSet 0\n OpDecorate %out Binding 1\n"
+            "OpDecorate %any_zero FPFastMathMode NSZ\n"
+            "OpDecorate %finite FPFastMathMode NotNaN|NotInf\n"
+            "%void = OpTypeVoid\n %signature = OpTypeFunction %void\n %float = OpTypeFloat 32\n"
+            "%uint = OpTypeInt 32 0\n %vec4 = OpTypeVector %float 4\n %block = OpTypeStruct %vec4\n"
+            "%to_block = OpTypePointer StorageBuffer %block\n"
+            "%to_vec4 = OpTypePointer StorageBuffer %vec4\n"
+            "%out = OpVariable %to_block StorageBuffer\n %none = OpConstant %uint 0\n"
+            "%zero = OpConstant %float 0\n %minus = OpConstant %float -1\n"
+            "%main = OpFunction %void None %signature\n %entry = OpLabel\n"
+            "%signed_zero = OpFMul %float %zero %minus\n %any_zero = OpFMul %float %zero %minus\n"
+            "%infinite = OpFDiv %float %minus %zero\n %finite = OpFDiv %float %minus %zero\n"
+            "%all = OpCompositeConstruct %vec4 %signed_zero %any_zero %infinite %finite\n"
+            "%place = OpAccessChain %to_vec4 %out %none\n OpStore %place %all\n"
+            "OpReturn\n OpFunctionEnd\n"),
+        &(Setup){});
+    cr_expect(allows(output(&run, 0), -0.0) && !allows(output(&run, 0), 0.0));
+    cr_expect(allows(output(&run, 1), -0.0) && allows(output(&run, 1), 0.0));
+    expect_exact(output(&run, 2), -INFINITY);
+    expect_kind(output(&run, 3), ALLOWED_POISON, REASON_SPECIAL);
+}

@@ -220,3 +220,11 @@ Test(floats, parts_of_a_float) {
     expect_exact(output(&run, 4), -52);
     cr_expect_eq(output(&run, 5)->kind, ALLOWED_POISON);
 }
+
+Test(floats, an_iterated_map_is_not_multiplied_out) {
+    const Run run =
+        RUN("float z = 0.0; for (int n = 0; n < 40; n++) z = z * z + f[0] * 0.1; of[0] = z;",
+            FLOATS(2));
+    cr_expect(allows(output(&run, 0), 0.27639320225) && allowed_is_checked(output(&run, 0)));
+    cr_expect(output(&run, 0)->flags & ALLOW_REARRANGED);
+}

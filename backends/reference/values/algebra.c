@@ -17,6 +17,11 @@
 // Taken literally that doubles the count in each turn of a loop such as x += x * dt.
 #define MOST_INTERLEAVED 16
 
+// An iterated map such as z = z * z + c doubles its degree in each turn, and multiplied out it
+// would overflow within a few. No compiler does that, so two factors that are both of more than
+// this degree are settled first. Whatever lies outside the result is still only unconfirmed.
+constexpr uint32_t MOST_DISTRIBUTED_DEGREE = 8;
+
 #define DIVISION_ULPS 2.5
 
 typedef struct {
@@ -287,6 +292,10 @@ static Column *combine(Floats f, RealKernel *kernel, const Column *a, const Colu
     column_add_terms(f.pool, result);
     kernel(&job);
     result->inexact = result->pending = ALL_LANES;
+    const uint32_t other = b ? b->degree : 0;
+    const bool multiplies = kernel == product_kernel || kernel == free_quotient_kernel;
+    result->degree =
+        (uint8_t)MIN(multiplies ? a->degree + other : MAX(a->degree, other), UINT8_MAX);
     result->rules = f.rules;
     result->origin = (uint32_t)(f.pool->here >> CAUSE_ORIGIN_SHIFT);
     if (result->uniform)
@@ -304,6 +313,11 @@ Column *reals_subtract(Floats f, Column *a, Column *b) {
 }
 
 Column *reals_multiply(Floats f, Column *a, Column *b) {
+    if (f.rules->environment.evaluation == EVALUATE_FREELY &&
+        MIN(a->degree, b->degree) > MOST_DISTRIBUTED_DEGREE) {
+        a = reals_settle(f.pool, a);
+        b = reals_settle(f.pool, b);
+    }
     const Column *const first = as_expression(f, a);
     return combine(f, product_kernel, first, a == b ? first : as_expression(f, b));
 }

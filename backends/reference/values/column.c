@@ -34,6 +34,7 @@ Column *column_new(Pool *pool, Scalar scalar) {
     column->view = nullptr;
     column->references = 1;
     column->scalar = (uint8_t)scalar;
+    column->degree = 1;
     column->vetted = 0;
     column->leaf_terms = column->uniform = false;
     LIST_PUSH(pool->arena, &pool->temporaries, column);
@@ -141,6 +142,7 @@ Column *column_copy(Pool *pool, const Column *column) {
         copy_planes(copy->terms, column->terms, TERMS_PLANES, pool->extent);
         copy->rules = column->rules;
         copy->origin = column->origin;
+        copy->degree = column->degree;
     }
     return copy;
 }
@@ -187,6 +189,8 @@ void column_overlay(Pool *pool, Column *column, Column *source, Lanes lanes) {
     overlay_planes(pool, &column->nominal, &source->nominal, 1, lanes);
     column->inexact = (column->inexact & kept) | (source->inexact & lanes);
     column->pending = (column->pending & kept) | (source->pending & lanes);
+    column->degree = MAX((column->pending & kept) ? column->degree : 1,
+                         (source->pending & lanes) ? source->degree : 1);
     if (source->inexact & lanes) {
         column_add_bounds(pool, column);
         overlay_planes(pool, column->bounds, source->bounds, BOUNDS_PLANES,

@@ -37,6 +37,7 @@ struct Column {
     uint32_t origin; // the instruction that left lanes pending
     uint32_t references;
     uint8_t scalar;  // Scalar; its signedness means nothing
+    uint8_t degree;  // the most factors in a term of the pending lanes
     uint8_t vetted;  // the FloatRules.operand_key for which it is an operand as it stands, or 0
     bool leaf_terms; // it is vetted, and `terms` describes each lane as an expression of no
                      // operations
