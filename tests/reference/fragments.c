@@ -10,6 +10,7 @@ static Run draw(const char *body, const float v[4], uint32_t covered) {
         STAGE_FRAGMENT,
         arena_printf(arena,
                      "#version 450\n#extension GL_EXT_demote_to_helper_invocation : require\n"
+                     "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
                      "layout(location = 0) in float v; layout(location = 0) out vec4 o;"
                      "layout(binding = 0) buffer B { float total; };"
                      "void main() { vec2 p = gl_FragCoord.xy; %s }",
@@ -93,4 +94,13 @@ Test(fragments, a_helper_may_read_what_a_covered_pixel_writes) {
     expect_exact(colour(&alone, 0, 0), 0.5);
     const Run together = draw("total += p.x;", plane, 3);
     expect_fault(&together, REASON_DATA_RACE, true);
+}
+
+Test(fragments, a_subgroup_result_is_known_only_if_its_members_do_not_matter) {
+    const Run run = draw("o = vec4(subgroupMax(2.0), subgroupAdd(2.0), subgroupMax(p.x),"
+                         "subgroupExclusiveMax(2));",
+                         plane, 15);
+    expect_exact(colour(&run, 3, 0), 2);
+    for (uint32_t component = 1; component < 4; component++)
+        expect_kind(colour(&run, 3, component), ALLOWED_LOOSE, REASON_SUBGROUP_LANES);
 }

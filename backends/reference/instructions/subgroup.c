@@ -12,6 +12,42 @@ static Lanes subgroup_of(const Wave *wave, uint64_t lane) {
     return lanes_around(lane, subgroup_size(wave));
 }
 
+// The operand that gives the same result whichever lanes take part, if all have one value; or NONE.
+static uint32_t idempotent_operand(const Instruction *instruction) {
+    switch (instruction->op) {
+    case OP_GroupNonUniformAll:
+    case OP_GroupNonUniformAny:
+    case OP_GroupNonUniformAllEqual:
+    case OP_GroupNonUniformBroadcastFirst: return 1;
+    case OP_GroupNonUniformSMin:
+    case OP_GroupNonUniformUMin:
+    case OP_GroupNonUniformFMin:
+    case OP_GroupNonUniformSMax:
+    case OP_GroupNonUniformUMax:
+    case OP_GroupNonUniformFMax:
+    case OP_GroupNonUniformBitwiseAnd:
+    case OP_GroupNonUniformBitwiseOr:
+    case OP_GroupNonUniformLogicalAnd:
+    case OP_GroupNonUniformLogicalOr:
+        return instruction->operands[1] == SpvGroupOperationExclusiveScan ? NONE : 2;
+    default: return NONE;
+    }
+}
+
+// That can be known only if this wave holds every lane that might take part.
+static bool is_unanimous(const Wave *wave) {
+    const Machine *const machine = wave->machine;
+    const uint32_t operand = idempotent_operand(wave->instruction);
+    const bool is_compute = wave->program->entry->stage == STAGE_COMPUTE;
+    if (operand == NONE || wave->forked ||
+        (is_compute ? machine->workgroup_size : machine->lane_count) > WAVE_LANES)
+        return false;
+    for (uint32_t i = 0; i < wave_operand_count(wave, operand); i++)
+        if (!wave_operand(wave, operand)[i]->uniform || wave_operand(wave, operand)[i]->inexact)
+            return false;
+    return true;
+}
+
 static Lanes uncertain_lanes(const Wave *wave, Op op) {
     const Stage stage = wave->program->entry->stage;
     const bool is_quad = op == OP_GroupNonUniformQuadBroadcast || op == OP_GroupNonUniformQuadSwap;
@@ -20,6 +56,8 @@ static Lanes uncertain_lanes(const Wave *wave, Op op) {
     if (op == OP_GroupNonUniformBallotBitExtract || op == OP_GroupNonUniformBallotFindLSB ||
         op == OP_GroupNonUniformBallotFindMSB)
         return 0; // these look at their operand alone
+    if (is_unanimous(wave))
+        return wave->helpers | wave->maybe_helpers; // which may count as inactive
     Lanes lanes = wave->machine->knows_subgroups ? 0 : ALL_LANES;
     FOR_LANES (lane, (wave->scattered & wave->active) | wave->forked)
         lanes |= subgroup_of(wave, lane);
