@@ -29,6 +29,27 @@ Test(memory, vectors_of_each_size_in_order_and_shuffled) {
     }
 }
 
+Test(memory, constant_tables_of_each_kind_of_leaf) {
+    Text words = {}, pairs = {}, flags = {};
+    for (uint32_t i = 0; i < 37; i++) {
+        const char *comma = i ? "," : "";
+        text_append(test_arena(), &words, "%s%u", comma, i * i);
+        text_append(test_arena(), &pairs, "%su64vec2(%uul << 32, %u)", comma, i * i, i);
+        text_append(test_arena(), &flags, "%s%s", comma, i % 3 ? "false" : "true");
+    }
+    const char *declarations = arena_printf(
+        test_arena(),
+        "const uint squares[] = {%s}; const u64vec2 pairs[] = {%s}; const bool thirds[] = {%s};",
+        text_string(&words), text_string(&pairs), text_string(&flags));
+    expect_sevenfold(declarations,
+                     "uint i = lane % 37; u64vec2 pair = pairs[i];"
+                     "bool right = squares[i] == i * i && pair.x >> 32 == i * i && pair.y == i &&"
+                     "    pairs[36 * one].y == 36 && thirds[i] == (i % 3 == 0);"
+                     "uint changed[] = squares; changed[3] = 7;"
+                     "words[lane] = right ? changed[3 * one] * lane : 1;",
+                     1);
+}
+
 Test(memory, lanes_that_run_backwards) {
     expect_sevenfold("", "words[63 - lane] = 63 - lane; words[63 - lane] *= 7;", 1);
 }

@@ -115,7 +115,7 @@ Value ir_float(Ir *ir, float number) {
     return ir_int(ir, bits);
 }
 
-// There are few patterns: each comes from a shape of access or shuffle, never from a constant.
+// There are few patterns: each comes from a shape of access or shuffle, or from a small table.
 Value ir_pattern(Ir *ir, const Pattern *pattern, bool is_mask) {
     uint32_t index = 0;
     while (index < ir->patterns.count &&

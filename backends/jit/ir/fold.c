@@ -72,6 +72,9 @@ static Value fold_shift(Ir *ir, const Node *node, uint32_t count) {
         return node->args[0];
     if (node->opcode == IR_SHR && ir_find_greatest(ir, node) == 0)
         return IR_ZERO;
+    if (node->opcode == IR_SHR && inner->opcode == IR_SHL && inner->args[1] == node->args[1] &&
+        count < 32 && ir_greatest(ir, inner->args[0]) <= UINT32_MAX >> count)
+        return inner->args[0];
     if (inner->opcode != node->opcode || !ir_is_constant(ir, inner->args[1]))
         return 0;
     return ir_with(ir, node->opcode, inner->args[0],

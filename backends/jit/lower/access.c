@@ -134,6 +134,17 @@ static Bits read_promoted(Lowering *lowering, const Pointer *pointer, const Leaf
     return bits;
 }
 
+static Bits read_table(Lowering *lowering, const Pointer *pointer, const Leaf *leaf) {
+    Ir *ir = lowering->ir;
+    const uint32_t *words = pointer->storage->table + leaf->offset / 4;
+    const uint32_t count = (pointer->storage->size - pointer->layout->size) / 4 + 1;
+    const Value index = ir_with(ir, IR_SHR, pointer->bits.low, 2);
+    const Value low = word_from_table(ir, words, count, index);
+    if (leaf_is_mask(leaf->type))
+        return bits_of(ir_is(ir, low, UNEQUAL, 0));
+    return (Bits){low, leaf_is_wide(leaf->type) ? word_from_table(ir, words + 1, count, index) : 0};
+}
+
 static void write_promoted(Lowering *lowering, const Pointer *pointer, const Leaf *leaf,
                            Bits bits) {
     Ir *ir = lowering->ir;
@@ -181,9 +192,10 @@ const Bits *lower_load(Lowering *lowering, Id id) {
     open_pointer(lowering, id, &pointer);
     const Leaf *leaves = pointer.leaves.items;
     Bits *values = lower_leaves(lowering, pointer.leaves.count);
-    if (pointer.storage->kind == STORAGE_PROMOTED) {
+    if (pointer.storage->kind == STORAGE_PROMOTED || pointer.storage->kind == STORAGE_TABLE) {
         for (uint32_t i = 0; i < pointer.leaves.count; i++)
-            values[i] = read_promoted(lowering, &pointer, &leaves[i]);
+            values[i] = (pointer.storage->table ? read_table : read_promoted)(lowering, &pointer,
+                                                                              &leaves[i]);
         return values;
     }
     const Access access = access_through(lowering, &pointer);
@@ -214,6 +226,8 @@ void lower_store(Lowering *lowering, Id id, const Bits *values) {
     Pointer pointer;
     open_pointer(lowering, id, &pointer);
     const Leaf *leaves = pointer.leaves.items;
+    if (pointer.storage->kind == STORAGE_TABLE) // which holds these values already
+        return;
     if (pointer.storage->kind == STORAGE_PROMOTED) {
         for (uint32_t i = 0; i < pointer.leaves.count; i++)
             write_promoted(lowering, &pointer, &leaves[i], values[i]);

@@ -32,6 +32,21 @@ Value word_field(Ir *ir, Value word, uint32_t shift, uint32_t width, bool is_sig
     return shift + width == 32 ? word : ir_with(ir, IR_AND, word, (1U << width) - 1);
 }
 
+// A permutation looks among a register's worth of entries. Past the end, it gives one of them.
+Value word_from_table(Ir *ir, const uint32_t *words, uint32_t count, Value index) {
+    if (ir_is_constant(ir, index))
+        return ir_int(ir, words[MIN(ir_node(ir, index)->immediate, count - 1)]);
+    Value word = 0;
+    for (uint32_t first = 0; first < count; first += ir->width) {
+        Pattern entries = {};
+        for (uint32_t lane = 0; lane < ir->lanes; lane++)
+            entries.words[lane] = words[MIN(first + lane % ir->width, count - 1)];
+        const Value entry = ir_permute(ir, index, ir_pattern(ir, &entries, false));
+        word = first ? ir_select(ir, ir_is(ir, index, GREATER, first - 1), entry, word) : entry;
+    }
+    return word;
+}
+
 Bits integer_wrap(Ir *ir, Scalar scalar, Bits bits) {
     if (scalar_size(scalar) == 8)
         return bits;

@@ -8,6 +8,7 @@
 
 typedef enum {
     STORAGE_PROMOTED, // in SSA values
+    STORAGE_TABLE,    // nowhere: it only ever holds one constant
     STORAGE_PRIVATE,  // in the frame
     STORAGE_RECORD,   // in shared memory, but the lane's own, so helper lanes write it too
     STORAGE_SHARED,
@@ -19,6 +20,7 @@ typedef struct {
     bool read_only;
     uint32_t start, size;      // in the frame, and for one lane
     IrVariable **words;        // if promoted: one for each 4 bytes
+    const uint32_t *table;     // likewise, if it is a table
     uint32_t descriptor_count; // if it is an array of descriptors, still to be indexed
 } Storage;
 
@@ -42,6 +44,8 @@ typedef struct {
 typedef struct {
     uint32_t block; // that defines it, plus 1
     Id root;        // of a pointer: its variable or parameter
+    Id stored;      // of a root: the one value that is stored in it whole; NONE if it is written
+                    // otherwise
     bool leaves_loop;
     bool indexed; // of a root: at run time, among too many elements to promote it
 } IdSurvey;
@@ -67,7 +71,7 @@ typedef struct {
     Definition *definitions;   // for each id
     LIST(IrVariable *) locals; // of the functions that are being inlined
     uint32_t frame_size;
-    uint32_t leaves_made, loop_depth;
+    uint32_t leaves_made, loop_depth, table_words;
     uint32_t lane_count; // of a workgroup or draw
     Value lane;          // its index in the workgroup or draw
     IrVariable *helper;  // of a fragment shader

@@ -40,6 +40,7 @@ Value integer_remainder(Ir *ir, Value dividend, Value divisor);
 // ---- Bits of a word (integers.c, bits.c)
 
 Value word_field(Ir *ir, Value word, uint32_t shift, uint32_t width, bool is_signed);
+Value word_from_table(Ir *ir, const uint32_t *words, uint32_t count, Value index);
 Value word_bit_count(Ir *ir, Value word);
 Value word_highest_bit(Ir *ir, Value word); // -1 for none
 Value word_lowest_bit(Ir *ir, Value word);

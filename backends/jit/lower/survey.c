@@ -1,5 +1,5 @@
 // Looks over each function once, however often it is inlined: in what order to lower its blocks,
-// which values leave their loops, and which variables cannot be promoted.
+// which values leave their loops, and which variables cannot be promoted or are only tables.
 #include "backends/jit/lower/lowering.h"
 
 // A promoted variable is indexed by comparing and selecting, once for each element.
@@ -101,6 +101,12 @@ static bool selects_among_many(const Module *module, const Instruction *chain) {
     return choices > MOST_SELECTED_ELEMENTS;
 }
 
+// `value` is what the pointer's whole target is given, or NONE if that is not known.
+static void note_write(IdSurvey *ids, Id pointer, Id value) {
+    IdSurvey *root = &ids[ids[pointer].root ? ids[pointer].root : pointer];
+    root->stored = !ids[pointer].root && (!root->stored || root->stored == value) ? value : NONE;
+}
+
 static void note_pointers(const Surveyor *surveyor, const Instruction *instruction) {
     const Module *module = surveyor->module;
     IdSurvey *ids = surveyor->survey.ids;
@@ -109,12 +115,17 @@ static void note_pointers(const Surveyor *surveyor, const Instruction *instructi
         const Id base = instruction->operands[0], root = ids[base].root ? ids[base].root : base;
         ids[instruction->result].root = root;
         ids[root].indexed |= op != OP_CopyObject && selects_among_many(module, instruction);
+    } else if (op == OP_Store || op == OP_CopyMemory || op == OP_AtomicStore) {
+        note_write(ids, instruction->operands[0], op == OP_Store ? instruction->operands[1] : NONE);
+    } else if (op == OP_Modf || op == OP_Frexp) {
+        note_write(ids, instruction->operands[1], NONE);
     } else if (op == OP_FunctionCall) {
         const Function *callee = module_function(module, instruction->operands[0]);
         for (uint32_t i = 0; i < callee->parameter_count; i++) {
             const Id argument = instruction->operands[1 + i];
             ids[ids[argument].root ? ids[argument].root : argument].indexed |=
                 ids[callee->parameters[i]].indexed;
+            note_write(ids, argument, NONE);
         }
     }
 }

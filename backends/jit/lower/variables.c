@@ -3,6 +3,8 @@
 
 // Beyond this many words, the phis of a promoted variable cost more than memory does.
 enum { MOST_PROMOTED_WORDS = 256, MAX_FRAME_BYTES = 1 << 28 };
+// A look-up in a table takes time for each word, and so does finding its patterns among all others.
+enum { MOST_WORDS_IN_A_TABLE = 256, MOST_WORDS_IN_TABLES = 1 << 14 };
 
 static Storage *define(Lowering *lowering, Id id, StorageKind kind, Value offset, uint32_t region) {
     Storage *storage = NEW(lowering->arena, Storage);
@@ -42,10 +44,37 @@ static Storage *define_own(Lowering *lowering, Id id) {
     return storage;
 }
 
+// Front ends index a constant array by copying it into a variable, often before each look-up.
+static bool define_table(Lowering *lowering, Id id, Id initialiser) {
+    const Module *module = lowering->module;
+    const IdSurvey *survey = &lowering->survey.ids[id];
+    const Id value = survey->stored ? survey->stored : initialiser;
+    const uint32_t size = module->ids[id].layout->size;
+    if (!survey->indexed || !value || value == NONE || (initialiser && initialiser != value) ||
+        module->ids[value].definition->op != OP_ConstantComposite ||
+        size > 4 * MOST_WORDS_IN_A_TABLE || lowering->table_words > MOST_WORDS_IN_TABLES)
+        return false;
+    lowering->table_words += size / 4;
+    uint32_t *words = NEW_ARRAY(lowering->arena, uint32_t, size / 4);
+    Storage *storage = define(lowering, id, STORAGE_TABLE, IR_ZERO, 0);
+    storage->size = size;
+    storage->table = words;
+    const Bits *leaves = lower_value(lowering, value);
+    for (uint32_t i = 0; i < lower_type_of(lowering, value)->leaf_count; i++) {
+        *words++ = ir_node(lowering->ir, leaves[i].low)->immediate;
+        if (leaves[i].high)
+            *words++ = ir_node(lowering->ir, leaves[i].high)->immediate;
+    }
+    return true;
+}
+
 void lower_own_variable(Lowering *lowering, const Instruction *instruction) {
+    const Id initialiser = instruction->operand_count > 1 ? instruction->operands[1] : 0;
+    if (define_table(lowering, instruction->result, initialiser))
+        return;
     define_own(lowering, instruction->result);
-    if (instruction->operand_count > 1)
-        lower_store(lowering, instruction->result, lower_operand(lowering, instruction, 1));
+    if (initialiser)
+        lower_store(lowering, instruction->result, lower_value(lowering, initialiser));
 }
 
 static void define_built_in(Lowering *lowering, const Variable *variable) {

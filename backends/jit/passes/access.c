@@ -9,6 +9,8 @@
 #include "backends/jit/passes/passes.h"
 #include "backends/jit/runtime/frame.h"
 
+#include <stdlib.h>
+
 enum {
     MARGIN = GUARD_BYTES / 2,
     NEIGHBOURHOOD = 64, // nodes
@@ -84,7 +86,9 @@ bool ir_load_has_neighbour(const Ir *structured, Value load) {
 
 // For LANE_STRIDE: the lanes are still evenly spaced only if none needs a check.
 static uint32_t unchecked_stride(const Ir *ir, const Node *access, int32_t stride) {
-    return stride != VARYING && stays_in_bounds(ir, access) ? (uint32_t)stride : 0;
+    const int64_t span = llabs(stride) * (ir->lanes - 1);
+    const bool fits = span <= ir_greatest(ir, access->args[ACCESS_OFFSET]);
+    return fits && stays_in_bounds(ir, access) ? (uint32_t)stride : 0;
 }
 
 // Within each four lanes, word i of row j becomes word j of row i.

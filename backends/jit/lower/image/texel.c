@@ -5,24 +5,12 @@ bool texture_is_integer(const Texture *texture) {
     return texture->format->numeric == NUMERIC_UINT || texture->format->numeric == NUMERIC_SINT;
 }
 
-// The starts of the levels are a table, looked up a register's width of entries at a time.
 static Value level_start(const Texture *texture, Value level) {
-    Ir *ir = texture->ir;
     const Image *image = texture->image;
-    if (ir_is_constant(ir, level))
-        return ir_int(ir, (uint32_t)image_level_offset(
-                              image, MIN(ir_node(ir, level)->immediate, image->levels)));
-    Value start = 0;
-    for (uint32_t first = 0; first < image->levels; first += ir->width) {
-        Pattern table = {};
-        for (uint32_t i = 0; i < ir->lanes; i++)
-            table.words[i] =
-                i >= ir->width ? table.words[i - ir->width]
-                               : (uint32_t)image_level_offset(image, MIN(first + i, image->levels));
-        const Value entry = ir_permute(ir, level, ir_pattern(ir, &table, false));
-        start = first ? ir_select(ir, ir_is(ir, level, AT_LEAST, first), entry, start) : entry;
-    }
-    return start;
+    uint32_t *starts = NEW_ARRAY(texture->ir->arena, uint32_t, image->levels);
+    for (uint32_t i = 0; i < image->levels; i++)
+        starts[i] = (uint32_t)image_level_offset(image, i);
+    return word_from_table(texture->ir, starts, image->levels, level);
 }
 
 Level texture_level(const Texture *texture, Value level) {
