@@ -6,7 +6,7 @@
 #include "core/case.h"
 #include "core/profile.h"
 
-enum { MUTATE_ATTEMPTS = 4 }; // the last keeps the parent's meaning
+constexpr uint32_t MUTATE_ATTEMPTS = 4; // the last keeps the parent's meaning
 
 // `corpus` holds at least one parsed case of a valid module; the first shader of each is used.
 // `out` has one parsed shader, no GLSL and no steps, so its inputs are drawn as a loaded file's

@@ -25,10 +25,10 @@ enum {
     VARYING(INT32_MAX), .low = INT32_MIN, .capability = SpvCapabilityGroupNonUniformBallot,        \
         .extension = "GL_KHR_shader_subgroup_ballot"
 #define OF_DRAW                                                                                    \
-    .is_desktop_only = true, .feature = FEATURE_DRAW_PARAMETERS,                                   \
+    .is_desktop_only = true, .features = FEATURE_DRAW_PARAMETERS,                                  \
     .capability = SpvCapabilityDrawParameters, .extension = "GL_ARB_shader_draw_parameters"
 #define DISTANCES(kind)                                                                            \
-    .elements = 2, .is_desktop_only = true, .feature = FEATURE_CLIP_DISTANCE,                      \
+    .elements = 2, .is_desktop_only = true, .features = FEATURE_CLIP_DISTANCE,                     \
     .capability = SpvCapability##kind
 
 const Builtin builtins[] = {
@@ -53,7 +53,7 @@ const Builtin builtins[] = {
     ROW(BaseInstance, "gl_BaseInstanceARB", VERTEX, I32, 1, UNIFORM(3), OF_DRAW),
     ROW(DrawIndex, "gl_DrawIDARB", VERTEX, I32, 1, UNIFORM(1), OF_DRAW),
     ROW(ViewIndex, "gl_ViewIndex", VERTEX | FRAGMENT, I32, 1, UNIFORM(3),
-        .feature = FEATURE_MULTIVIEW, .capability = SpvCapabilityMultiView,
+        .features = FEATURE_MULTIVIEW, .capability = SpvCapabilityMultiView,
         .extension = "GL_EXT_multiview"),
     ROW(FragCoord, "gl_FragCoord", FRAGMENT, F32, 4, VARYING(31.5)),
     ROW(FrontFacing, "gl_FrontFacing", FRAGMENT, BOOL, 1, VARYING(1)),
@@ -62,9 +62,9 @@ const Builtin builtins[] = {
     ROW(PointSize, "gl_PointSize", VERTEX, F32, 1, OUTPUT),
     ROW(ClipDistance, "gl_ClipDistance", VERTEX, F32, 1, OUTPUT, DISTANCES(ClipDistance)),
     ROW(CullDistance, "gl_CullDistance", VERTEX, F32, 1, OUTPUT, DISTANCES(CullDistance)),
-    ROW(FragDepth, "gl_FragDepth", FRAGMENT, F32, 1, OUTPUT, .feature = FEATURE_FRAGMENT_STORES),
+    ROW(FragDepth, "gl_FragDepth", FRAGMENT, F32, 1, OUTPUT, .features = FEATURE_FRAGMENT_STORES),
     ROW(SampleMask, "gl_SampleMask", FRAGMENT, I32, 1, OUTPUT, .elements = 1,
-        .is_desktop_only = true, .feature = FEATURE_FRAGMENT_STORES),
+        .is_desktop_only = true, .features = FEATURE_FRAGMENT_STORES),
 };
 
 const uint32_t builtin_count = COUNT_OF(builtins);

@@ -14,8 +14,8 @@ typedef struct {
     bool is_output;
     bool is_desktop_only; // in GLSL
     Level level;
-    double low, high; // of an input
-    Feature feature;
+    double low, high;         // of an input
+    uint32_t features;        // that it needs
     SpvCapability capability; // or 0. One that has a capability needs SPIR-V 1.3.
     const char *extension;    // of GLSL, or null
 } Builtin;

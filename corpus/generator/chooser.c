@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { REFILL_BYTES = 512, MORE_THRESHOLD = 24 };
+constexpr uint32_t REFILL_BYTES = 512;
+constexpr uint32_t MORE_THRESHOLD = 24;
 
 Chooser chooser_seeded(Arena *arena, uint64_t seed, Stream stream) {
     return (Chooser){.arena = arena, .seeded = true, .random = random_seeded(seed, stream)};

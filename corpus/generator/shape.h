@@ -3,7 +3,7 @@
 
 #include "core/type.h"
 
-enum { MAX_FIELDS = 5 };
+constexpr uint32_t MAX_FIELDS = 5;
 
 typedef struct Shape Shape;
 struct Shape {

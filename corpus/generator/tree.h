@@ -156,7 +156,7 @@ typedef enum {
     NODE_ASSIGN, // a place, and its new value
 } NodeKind;
 
-enum { MAX_OPERANDS = 6 }; // of an operation
+constexpr uint32_t MAX_OPERANDS = 6; // of an operation
 
 // How GLSL says a whole subtree at once.
 typedef struct {

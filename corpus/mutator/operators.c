@@ -72,7 +72,7 @@ static Id emit_conversion(const Mutation *mutation, Id value, Scalar to, uint32_
 // The operands are converted, and the result is converted back.
 bool mutate_width(const Mutation *mutation) {
     static const struct {
-        Feature feature;
+        uint32_t feature;
         SpvCapability capability;
     } needs[SCALAR_COUNT] = {
         [SCALAR_I8] = {FEATURE_INT8, SpvCapabilityInt8},

@@ -6,7 +6,7 @@ static bool may_wrap(const Module *module, const Instruction *instruction) {
     if (!is_plain_operation(module, instruction) ||
         type_of_id(module, instruction->operands[0])->id != instruction->type)
         return false;
-    enum { REACH = 256 }; // a longer block is left alone, so that the search stays linear
+    constexpr uint32_t REACH = 256; // a longer block is left alone, so that the search stays linear
     const Block *const block = module_block_at(module, module_index_of(module, instruction));
     if (block->continue_target || module_index_of(module, instruction) - block->first > REACH)
         return false;

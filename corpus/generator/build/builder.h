@@ -50,9 +50,13 @@ typedef enum {
     HABIT_COUNT
 } Habit;
 
-enum { MAX_CALL_DEPTH = 3, MAX_LOOP_DEPTH = 4, MAX_BLOCK_DEPTH = 6, MAX_MENU = 192 };
+constexpr uint32_t MAX_CALL_DEPTH = 3;
+constexpr uint32_t MAX_LOOP_DEPTH = 4;
+constexpr uint32_t MAX_BLOCK_DEPTH = 6;
+constexpr uint32_t MAX_MENU = 192;
 // These keep the work of a lane moderate: how often one statement may run, and one call's cost.
-enum { MAX_REPEATS = 32, MAX_CALL_WORK = 2000 };
+constexpr uint32_t MAX_REPEATS = 32;
+constexpr uint32_t MAX_CALL_WORK = 2000;
 
 // The operations on offer for one kind of result, the exact ones first. Common ones are repeated.
 typedef struct {
@@ -109,7 +113,7 @@ typedef struct {
     Symbols inputs, privates, stage_outputs;
     Symbol *coins;  // an input whose bits decide branches
     Symbol *digest; // takes results where there is no buffer to store them in
-    bool has_results_buffer, has_sure_result;
+    bool has_results_buffer, has_sure_result, has_long_loop;
     uint32_t input_locations, output_locations, specialisation_count, image_count, attachment_count,
         workgroup_bytes;
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 // Many rules need the same constant twice, as in (x << n) >> n.
-enum { ECHO_PERCENT = 10 };
+constexpr uint32_t ECHO_PERCENT = 10;
 
 static uint64_t gen_integer_bits(Builder *builder, Scalar scalar) {
     static const uint8_t weights[] = {12, 12, 20, 9, 7, 12, 8, 6, 4, 4, 3, 3, 6};

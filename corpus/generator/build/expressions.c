@@ -1,7 +1,8 @@
 // Chooses what kind of expression to make.
 #include "corpus/generator/build/builder.h"
 
-enum { MAX_REPEATED_SIZE = 12, REPEAT_WINDOW = 16 };
+constexpr uint32_t MAX_REPEATED_SIZE = 12;
+constexpr uint32_t REPEAT_WINDOW = 16;
 
 // From the latest exact value that nothing has read, whatever its type.
 static const Node *gen_converted_variable(Builder *builder, const Shape *shape) {
@@ -193,7 +194,7 @@ static const Node *gen_compound(Builder *builder, const Shape *shape, const Fact
 }
 
 const Node *gen_expression(Builder *builder, const Shape *shape, const Fact *want, uint32_t depth) {
-    enum { MAX_NESTING = 24 }; // indices and conditions add depth of their own
+    constexpr uint32_t MAX_NESTING = 24; // indices and conditions add depth of their own
     const uint32_t span = chooser_open_span(builder->chooser);
     const bool may_nest = depth > 0 && builder->nesting < MAX_NESTING;
     builder->nesting++;

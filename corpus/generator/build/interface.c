@@ -4,12 +4,9 @@
 
 #include <math.h>
 
-enum {
-
-    MAX_PUSH_BYTES = 128,
-    MAX_UNIFORM_BYTES = 16384,
-    REUSE_WINDOW = 24
-};
+constexpr uint32_t MAX_PUSH_BYTES = 128;
+constexpr uint32_t MAX_UNIFORM_BYTES = 16384;
+constexpr uint32_t REUSE_WINDOW = 24;
 
 static void gen_packing(Builder *builder, Buffer *buffer) {
     const bool varied = has_habit(builder, HABIT_LAYOUTS);

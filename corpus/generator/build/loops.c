@@ -180,9 +180,13 @@ static void gen_one_trip_loop(Builder *builder) {
     Statement *loop = open_loop(builder, nullptr, 1, false);
     loop->tests_last = true;
     loop->value = make_bits(builder, vector_of(builder, SCALAR_BOOL, 1), false);
+    Frame *frame = builder->frame;
+    const uint32_t symbol_count = frame->scope.count, recent_count = frame->recent.count;
     gen_block(builder, &loop->body, false);
-    gen_conditional_jump(builder);
+    gen_conditional_jump(builder); // a call in its condition may declare variables
     gen_block(builder, &loop->body, gen_wish_to_jump(builder, 30));
+    frame->scope.count = symbol_count;
+    frame->recent.count = recent_count;
 }
 
 // More trips than a narrow counter or an unroller's budget holds, so the body is only a hash.
@@ -312,7 +316,9 @@ void gen_loop(Builder *builder) {
     const Position outer = builder->frame->at;
     if (habit_chance(builder, HABIT_JUMPS, 12)) {
         gen_one_trip_loop(builder);
-    } else if (chance(builder, 4) && outer.repeats == 1 && in_main(builder)) {
+    } else if (chance(builder, 4) && outer.repeats == 1 && in_main(builder) &&
+               !builder->has_long_loop) {
+        builder->has_long_loop = true;
         gen_long_loop(builder);
     } else {
         const bool together =

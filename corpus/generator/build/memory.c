@@ -2,7 +2,7 @@
 // atomics, and workgroup memory with its barriers. Nothing here races.
 #include "corpus/generator/build/builder.h"
 
-enum { MAX_WORKGROUP_BYTES = 16384 };
+constexpr uint32_t MAX_WORKGROUP_BYTES = 16384;
 
 // A variable like any other, but in the lane's record of results, so a compiler must mind aliasing.
 void gen_buffer_variable(Builder *builder) {

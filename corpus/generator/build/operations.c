@@ -334,7 +334,7 @@ const Node *gen_tamed(Builder *builder, Op op, const Shape *shape, const Fact *w
 }
 
 const Node *gen_relative(Builder *builder, const Node *value, const Shape *shape) {
-    enum { MAX_SIZE = 14 };
+    constexpr uint32_t MAX_SIZE = 14;
     while (value->kind == NODE_OPERATION && value->count && chance(builder, 55))
         value = value->operands[pick(builder, value->count)];
     if (value->shape != shape || value->size > MAX_SIZE || value->has_effects)
@@ -501,7 +501,7 @@ const Node *gen_chain(Builder *builder, const Shape *shape, const Fact *want, ui
 // Any operation that gives the shape, whatever the menus favour.
 const Node *gen_any_application(Builder *builder, const Shape *shape, const Fact *want,
                                 const Node *first) {
-    enum { ATTEMPTS = 6 };
+    constexpr uint32_t ATTEMPTS = 6;
     const Menu *menu = &builder->whole_menus[menu_of(shape->scalar)];
     const uint32_t count = menu->count[want->grade];
     for (uint32_t attempt = 0; count && attempt < ATTEMPTS; attempt++) {

@@ -1,7 +1,7 @@
 // Builds a whole program: its swarm of habits, its interface, and main.
 #include "corpus/generator/build/builder.h"
 
-enum { FIXED_INSTRUCTIONS = 14 }; // the capability, memory model, entry point and so on
+constexpr uint32_t FIXED_INSTRUCTIONS = 14; // the capability, memory model, entry point and so on
 
 static void gen_main(Builder *builder) {
     Program *program = builder->program;

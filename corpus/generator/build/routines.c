@@ -2,7 +2,8 @@
 // fit their arguments to it. So there is no recursion, and no function goes uncalled.
 #include "corpus/generator/build/builder.h"
 
-enum { MAX_PARAMETERS = 4, REUSE_WINDOW = 8 };
+constexpr uint32_t MAX_PARAMETERS = 4;
+constexpr uint32_t REUSE_WINDOW = 8;
 
 void gen_private(Builder *builder) {
     Symbol *symbol = symbol_create(builder, HOME_PRIVATE, gen_shape(builder), 'g');

@@ -2,7 +2,9 @@
 // the locations that Vulkan guarantees.
 #include "corpus/generator/build/builder.h"
 
-enum { MAX_INPUT_LOCATIONS = 12, MAX_VERTEX_OUTPUTS = 12, MAX_FRAGMENT_OUTPUTS = 4 };
+constexpr uint32_t MAX_INPUT_LOCATIONS = 12;
+constexpr uint32_t MAX_VERTEX_OUTPUTS = 12;
+constexpr uint32_t MAX_FRAGMENT_OUTPUTS = 4;
 
 static Symbol *builtin_symbol(Builder *builder, const Builtin *builtin) {
     const Symbols *globals = &builder->program->globals;
@@ -55,7 +57,7 @@ const Node *make_lane_index(Builder *builder) {
 static bool is_available(const Builder *builder, const Builtin *builtin) {
     const Program *program = builder->program;
     if (!(builtin->stages >> program->stage & 1) || (builtin->is_desktop_only && program->es) ||
-        (builtin->feature && !has_feature(builder, builtin->feature)) ||
+        builtin->features & ~builder->options->profile.features ||
         (builtin->capability && program->version < SPIRV_VERSION(1, 3)))
         return false;
     if (builtin->capability == SpvCapabilityGroupNonUniform ||

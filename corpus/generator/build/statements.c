@@ -299,7 +299,7 @@ static bool gen_mixing(Builder *builder, Symbol *symbol) {
 
 // One store serves all exact values of a shape, as long as their sum is exact too.
 static const Node *gen_gathered(Builder *builder, uint32_t index) {
-    enum { WINDOW = 16 };
+    constexpr uint32_t WINDOW = 16;
     const Symbols *scope = &builder->frame->scope;
     const Node *total = symbol_read(builder, scope->items[index]);
     const Shape *shape = total->shape;

@@ -5,7 +5,7 @@
 #include <math.h>
 
 // Lanes are named within the profile's size, and facts hold for any larger one too.
-enum { LARGEST_SUBGROUP = 64 };
+constexpr uint32_t LARGEST_SUBGROUP = 64;
 
 static Node *make_collective(Builder *builder, Op op, const Shape *shape,
                              const Node *const *operands, uint32_t count) {

@@ -26,7 +26,7 @@ static const uint8_t habit_percent[HABIT_COUNT] = {
 
 // The mean is a little over 300.
 static uint32_t gen_size(Builder *builder) {
-    static const uint8_t weights[] = {40, 130, 76, 9, 1};
+    static const uint8_t weights[] = {44, 134, 70, 7, 1};
     static const uint32_t bounds[] = {20, 120, 350, 700, 2000, 5000};
     const uint32_t band = choose_weighted(builder->chooser, weights, COUNT_OF(weights));
     const uint32_t drawn = bounds[band] + pick(builder, bounds[band + 1] - bounds[band]);
@@ -60,7 +60,7 @@ static void gen_extent(Builder *builder) {
     const uint32_t *size = workgroups[row];
     const uint32_t lanes = size[0] * size[1] * size[2];
     // Now and then a dispatch is large, which a backend may compile or schedule in another way.
-    const bool is_large = pick(builder, 150) == 149 && lanes == 64 && builder->size_goal < 400;
+    const bool is_large = pick(builder, 300) == 299 && lanes == 64 && builder->size_goal < 400;
     const uint32_t groups = is_large ? 64 : (64 + lanes - 1) / lanes;
     const uint32_t extents[][3] = {[STAGE_COMPUTE] = {groups, 1, 1},
                                    [STAGE_VERTEX] = {64, 1, 1},
@@ -229,7 +229,7 @@ const Shape *gen_matrix_shape(Builder *builder) {
 }
 
 static const Shape *gen_part_shape(Builder *builder) {
-    enum { MAX_NESTED_LEAVES = 8 };
+    constexpr uint32_t MAX_NESTED_LEAVES = 8;
     if (chance(builder, 30) && builder->aggregates.count) {
         const Shape *known = builder->aggregates.items[pick(builder, builder->aggregates.count)];
         if (known->leaf_count <= MAX_NESTED_LEAVES)

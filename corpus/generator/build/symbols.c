@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-enum { SEARCH_WINDOW = 24 }; // how far back a variable is looked for, to keep building linear
+constexpr uint32_t SEARCH_WINDOW =
+    24; // how far back a variable is looked for, to keep building linear
 
 static const char *numbered_name(Arena *arena, char letter, uint32_t number) {
     char name[12];

@@ -1,11 +1,13 @@
 // Declares images and their samplers. Formats are those that Vulkan requires for the use.
 #include "corpus/generator/build/builder.h"
 
-enum { MAX_IMAGES = 4, WRITTEN_TEXELS = 128 };
+constexpr uint32_t MAX_IMAGES = 4;
+constexpr uint32_t WRITTEN_TEXELS = 128;
 
 static VkFormat gen_format(Builder *builder, const Texture *texture) {
     // Each use takes a run of these.
-    enum { FIRST_STORED = 6, FIRST_UNFILTERED = 9 };
+    constexpr uint32_t FIRST_STORED = 6;
+    constexpr uint32_t FIRST_UNFILTERED = 9;
     static const VkFormat formats[] = {VK_FORMAT_R16G16_SFLOAT,
                                        VK_FORMAT_R8_UNORM,
                                        VK_FORMAT_B8G8R8A8_UNORM,

@@ -65,7 +65,7 @@ Phrase *glsl_operand_phrases(GlslPrinter *printer, const Node *node) {
 
 // As it stands, or by a macro or a named constant.
 static Phrase constant(GlslPrinter *printer, const Node *node) {
-    enum { MAX_NAMED = 64 };
+    constexpr uint32_t MAX_NAMED = 64;
     const Phrase value = glsl_constant(printer, node);
     const uint32_t number = printer->definitions.count;
     if (number < MAX_NAMED && glsl_by_macro(printer))

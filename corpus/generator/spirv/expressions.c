@@ -251,7 +251,7 @@ Id spirv_value(Printer *printer, const Node *node) {
     const bool may_copy = node->shape && !(node->flags & ID_ROUNDING_MODE) &&
                           !(node->shape->scalars & ~printer->program->computed_scalars) &&
                           !spirv_is_constant(printer, value);
-    if (may_copy && spell_oddly(printer) && spell_oddly(printer))
+    if (may_copy && spell_rarely(printer))
         value = spirv_emit(printer, OP_CopyObject, type_of(printer, node), WORDS(value));
     if (node->has_effects)
         printer->writes++;

@@ -2,7 +2,7 @@
 // and otherwise by taking values apart and putting them together.
 #include "corpus/generator/spirv/printer.h"
 
-enum { MAX_CHAIN = 16 };
+constexpr uint32_t MAX_CHAIN = 16;
 
 static Id type_of(Printer *printer, const Node *node) {
     return spirv_type(printer, node->shape, nullptr);
@@ -120,14 +120,13 @@ Id spirv_pointer(Printer *printer, const Node *place) {
 }
 
 // A load, or a store of `value`. Memory that is reached by its address must say how it is aligned.
-static Id access(Printer *printer, const Node *place, Id pointer, Id value) {
+static Id emit_access(Printer *printer, const Node *place, Id pointer, Id value) {
     const Buffer *buffer = node_root(place)->buffer;
     uint32_t operands[4] = {pointer, value}, count = value ? 2 : 1;
-    if (buffer &&
-        (buffer->reach == REACH_BY_ADDRESS || (spell_oddly(printer) && spell_oddly(printer)))) {
+    if (buffer && (buffer->reach == REACH_BY_ADDRESS || spell_rarely(printer))) {
         operands[count++] = SpvMemoryAccessAlignedMask;
         operands[count++] = shape_alignment(place->shape, (Packing){.rule = RULE_SCALAR});
-    } else if (spell_oddly(printer) && spell_oddly(printer)) {
+    } else if (spell_rarely(printer)) {
         operands[count++] = SpvMemoryAccessVolatileMask;
     }
     return spirv_emit(printer, value ? OP_Store : OP_Load,
@@ -236,7 +235,7 @@ Id spirv_load(Printer *printer, const Node *node) {
     const Id pointer = loads_whole ? 0 : spirv_pointer(printer, node);
     if (pointer) {
         const Symbol *root = node_root(node);
-        const Id value = access(printer, node, pointer, 0);
+        const Id value = emit_access(printer, node, pointer, 0);
         if (root->relaxed)
             editor_decorate(printer->editor, value, SpvDecorationRelaxedPrecision, NO_WORDS);
         return relaid(printer, value, node->shape, root->buffer, nullptr);
@@ -300,8 +299,8 @@ static void store_element(Printer *printer, const Node *place, Id value) {
 void spirv_store(Printer *printer, const Node *place, Id value) {
     const Id pointer = spirv_pointer(printer, place);
     if (pointer)
-        access(printer, place, pointer,
-               relaid(printer, value, place->shape, nullptr, node_root(place)->buffer));
+        emit_access(printer, place, pointer,
+                    relaid(printer, value, place->shape, nullptr, node_root(place)->buffer));
     else if (place->kind == NODE_SWIZZLE)
         store_swizzle(printer, place, value);
     else if (place->kind == NODE_ELEMENT)

@@ -101,6 +101,11 @@ static inline bool spell_oddly(Printer *printer) {
     return choose_percent(printer->chooser, printer->style.oddity_percent);
 }
 
+static inline bool spell_rarely(Printer *printer) {
+    return choose(printer->chooser, 10000) >=
+           10000U - printer->style.oddity_percent * printer->style.oddity_percent;
+}
+
 static inline bool has_version(const Printer *printer, uint32_t minor) {
     return printer->program->version >= SPIRV_VERSION(1, minor);
 }

@@ -36,7 +36,7 @@ static void print_if(Printer *printer, const Statement *statement) {
     const bool has_second = statement->other.count || spell_oddly(printer);
     spirv_emit(printer, OP_SelectionMerge, 0, WORDS(merge.label, statement->control));
     spirv_branch(printer, condition, &first, has_second ? &second : &merge);
-    if (spell_oddly(printer) && spell_oddly(printer)) { // a block that nothing jumps to
+    if (spell_rarely(printer)) { // a block that nothing jumps to
         spirv_start_block(printer, editor_new_id(printer->editor));
         spirv_jump(printer, &merge);
     }

@@ -83,7 +83,8 @@ static void count_forms(Forms *forms, const Module *module, const Instruction *i
     count_form(forms, key);
     if (!operations[instruction->op].signature[0])
         return;
-    for (; key.place < MIN(instruction->operand_count, PLACES); key.place++) {
+    for (uint32_t i = 0; i < MIN(instruction->operand_count, PLACES); i++) {
+        key.place = (uint8_t)i;
         key.kind = constant_kind(module, instruction->operands[key.place]);
         if (key.kind != KIND_COUNT)
             count_form(forms, key);
