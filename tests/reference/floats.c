@@ -228,3 +228,11 @@ Test(floats, an_iterated_map_is_not_multiplied_out) {
     cr_expect(allows(output(&run, 0), 0.27639320225) && allowed_is_checked(output(&run, 0)));
     cr_expect(output(&run, 0)->flags & ALLOW_REARRANGED);
 }
+
+Test(floats, an_exact_sum_may_still_be_rearranged_through_a_cast_or_into_a_formula) {
+    const Run run = RUN("of[0] = uintBitsToFloat(floatBitsToUint(f[0] + 1024.0)) + 0.1;"
+                        "of[1] = distance(f[0] + 1024.0, 0.1);",
+                        FLOATS(-1023));
+    cr_expect(allows(output(&run, 0), -1023 + (1024 + 0.1F)));
+    cr_expect(output(&run, 1)->flags & ALLOW_REARRANGED);
+}

@@ -209,6 +209,19 @@ static Column *concatenate(Pool *pool, Column *const *parts, uint32_t count, Sca
     return words;
 }
 
+// To a compiler a cast there and back is nothing, so an expression that is pending goes on after
+// it.
+static Column *cast_from_reals(const Wave *wave, Column *reals) {
+    Column *const words = words_from_reals(wave->pool, wave_move_rules(wave, reals->scalar), reals);
+    if (reals->pending)
+        column_assign(wave->pool, &words->view, reals);
+    return words;
+}
+
+static Column *cast_to_reals(Pool *pool, Scalar scalar, const Column *words) {
+    return words->view ? words->view : words_to_reals(pool, scalar, words);
+}
+
 void interpret_bitcast(Wave *wave, const Action *action) {
     Pool *const pool = wave->pool;
     const Type *const from = wave_operand_type(wave, 0);
@@ -220,7 +233,7 @@ void interpret_bitcast(Wave *wave, const Action *action) {
     if (action->relaxed)
         wave_relax(wave, from, words, true);
     for (uint32_t i = 0; scalar_is_float(from->scalar) && i < from->leaf_count; i++)
-        words[i] = words_from_reals(pool, wave_move_rules(wave, from->scalar), words[i]);
+        words[i] = cast_from_reals(wave, words[i]);
     for (uint32_t i = 0; i < to->leaf_count; i++) {
         Column *result = words[i * to_width / from_width];
         if (to_width < from_width)
@@ -234,7 +247,7 @@ void interpret_bitcast(Wave *wave, const Action *action) {
         else if (from->kind != TYPE_POINTER && to->kind == TYPE_POINTER)
             result = integer_as_address(pool, result);
         wave->machine->results[i] =
-            scalar_is_float(to->scalar) ? words_to_reals(pool, to->scalar, result) : result;
+            scalar_is_float(to->scalar) ? cast_to_reals(pool, to->scalar, result) : result;
     }
 }
 

@@ -32,8 +32,9 @@ struct Column {
     // fused with them. They count as inexact. reals_settle gives the bounds, by these rules.
     Lanes pending;
     const FloatRules *rules;
-    Column
-        *view; // a column made from this one and kept for the next user; in the free list, the next
+    // The same values in another form, kept for the next user: settled, vetted, or as the floats
+    // that these words were cast from. In the free list, the next.
+    Column *view;
     uint32_t origin; // the instruction that left lanes pending
     uint32_t references;
     uint8_t scalar;  // Scalar; its signedness means nothing

@@ -17,6 +17,7 @@ Formula formula_begin(Floats f, FormulaKind kind) {
 }
 
 Column *formula_operand(Formula *formula, Column *operand) {
+    formula->pending |= operand->pending;
     if (!formula->is_open)
         operand = reals_vet(formula->whole, operand);
     formula->inexact |= operand->inexact;
@@ -24,7 +25,7 @@ Column *formula_operand(Formula *formula, Column *operand) {
 }
 
 // `centre` is the true value, or the formula's nominal one where that is as good.
-VECTORISED static void mirror(const RealJob *job, Lanes inexact, Cause own) {
+VECTORISED static void mirror(const RealJob *job, Lanes inexact, Lanes pending, Cause own) {
     const RealJob copy = *job;
     const FloatRules rules = rules_here(copy.f), *const r = &rules;
     const Bounds *const given = copy.operands[0]->bounds;
@@ -36,7 +37,8 @@ VECTORISED static void mirror(const RealJob *job, Lanes inexact, Cause own) {
         const double error = greater(centre - x.low, x.high - centre);
         const Cause derived = cause_passed_on(r, x.cause);
         const Cause cause =
-            lanes_have_each(inexact, lane) ? derived : own | (x.cause & CAUSE_STICKY);
+            (lanes_have_each(inexact, lane) ? derived : own | (x.cause & CAUSE_STICKY)) |
+            (lanes_have_each(pending, lane) ? r->taint : 0);
         const bool is_range = (error > 0) & cause_is_bounded(x.cause);
         const Real y = {centre, centre - error, centre + error, is_range ? cause : x.cause};
         real_store(copy.result, bounds, lane,
@@ -49,6 +51,7 @@ Column *formula_end(const Formula *formula, Column *result, const Column *truth,
     if (formula->is_open) // the error that settling adds is the same on both sides
         return result;
     const RealJob job = reals_job(f, reals_vet(formula->steps, result), truth, nullptr);
-    mirror(&job, formula->inexact, CAUSE(ALLOWED_RANGE, reason) | CAUSE_OWN | f.pool->here);
+    mirror(&job, formula->inexact, formula->pending,
+           CAUSE(ALLOWED_RANGE, reason) | CAUSE_OWN | f.pool->here);
     return reals_finish(f, job.result, RESULT_BOUNDED);
 }

@@ -236,6 +236,7 @@ typedef struct {
     Floats steps; // what the formula's own operations are done with
     Floats whole;
     Lanes inexact; // in some operand
+    Lanes pending; // likewise: even if exact, its terms may be moved into the formula
     bool is_open;  // its result stays pending
 } Formula;
 
