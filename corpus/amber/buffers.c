@@ -82,6 +82,9 @@ static Image image_for(Script *script, Buffer *buffer, View view) {
 }
 
 uint32_t buffer_for_reading(Script *script, Buffer *buffer, View view) {
+    if (buffer->undrawn)
+        script_unsupported(script, "using %s after DRAW_ARRAY AS %s", buffer->name,
+                           buffer->undrawn);
     if (buffer->resources[view] == NONE) {
         Resource resource = {view == VIEW_BUFFER ? RESOURCE_BUFFER : RESOURCE_IMAGE, buffer->name,
                              .given = true};

@@ -9,7 +9,7 @@
 static constexpr double SUBPIXELS = 256;        // the grid that vertices snap to
 static constexpr uint64_t MAX_PIXELS = 1 << 25; // that all of a script's draws look at
 
-typedef enum { SHAPE_LIST, SHAPE_STRIP, SHAPE_FAN } Shape;
+typedef enum { SHAPE_LIST, SHAPE_STRIP, SHAPE_FAN, SHAPE_OTHER } Shape;
 
 typedef struct {
     double x, y;           // in pixels
@@ -368,7 +368,7 @@ static void draw_instance(Raster *raster, const VertexInput *input, Shape shape)
 // The instances count up from the input's own.
 static void draw(Script *script, const Pipeline *pipeline, VertexInput input, Shape shape,
                  uint32_t instances) {
-    const bool has_fragments = pipeline->stages[STAGE_FRAGMENT].shader;
+    const bool has_fragments = pipeline->stages[STAGE_FRAGMENT].shader && shape != SHAPE_OTHER;
     const EntryPoint *entry = pipeline_shader(script, pipeline, STAGE_VERTEX).entry_point;
     if ((instances > 1 && entry_point_builtin(entry, SpvBuiltInBaseInstance)) ||
         entry_point_builtin(entry, SpvBuiltInBaseVertex))
@@ -429,12 +429,24 @@ static uint32_t vertex_at(Script *script, const Buffer *indices, uint32_t place)
                                  indices->bytes.items + (size_t)place * scalar_size(scalar));
 }
 
+// Points and lines are not rasterised. That will do if their fragments go only to attachments,
+// and the script never looks at those.
+static Shape shape_of(Script *script, const Pipeline *pipeline, const char *topology) {
+    const uint32_t known = word_index(topology, "TRIANGLE_LIST TRIANGLE_STRIP TRIANGLE_FAN "
+                                                "GL_TRIANGLES GL_TRIANGLE_STRIP GL_TRIANGLE_FAN");
+    if (known != NONE)
+        return known % SHAPE_OTHER;
+    if (word_index(topology, "POINT_LIST LINE_LIST LINE_STRIP") == NONE ||
+        (pipeline->stages[STAGE_FRAGMENT].shader &&
+         entry_point_stores(pipeline_shader(script, pipeline, STAGE_FRAGMENT).entry_point)))
+        script_unsupported(script, "DRAW_ARRAY AS %s", topology);
+    for (uint32_t i = 0; i < pipeline->colours.count; i++)
+        pipeline->colours.items[i].buffer->undrawn = topology;
+    return SHAPE_OTHER;
+}
+
 void draw_arrays(Script *script, const Pipeline *pipeline, ArrayDraw command) {
-    const uint32_t known =
-        word_index(command.topology, "TRIANGLE_LIST TRIANGLE_STRIP TRIANGLE_FAN "
-                                     "GL_TRIANGLES GL_TRIANGLE_STRIP GL_TRIANGLE_FAN");
-    if (known == NONE)
-        script_unsupported(script, "DRAW_ARRAY AS %s", command.topology);
+    const Shape shape = shape_of(script, pipeline, command.topology);
     const Buffer *indices = command.is_indexed ? pipeline->indices : nullptr;
     if (command.is_indexed ? !indices : command.count == NONE && pipeline->attributes.count == 0)
         script_error(script, "the pipeline has no %s data",
@@ -451,6 +463,6 @@ void draw_arrays(Script *script, const Pipeline *pipeline, ArrayDraw command) {
     for (uint32_t i = 0; i < command.count; i++)
         taken[i] = command.first + vertex_at(script, indices, i);
     draw(script, pipeline,
-         (VertexInput){&pipeline->attributes, taken, command.count, command.first_instance},
-         known % 3, command.instances);
+         (VertexInput){&pipeline->attributes, taken, command.count, command.first_instance}, shape,
+         command.instances);
 }

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t fresh;         // 1 << View for those that hold its present contents; 0 if unused yet
     bool is_attached;       // as a colour attachment
     bool is_written;        // by a step
+    const char *undrawn;    // the topology of a draw whose pixels it lacks, or null
     uint32_t watched_from;  // its first expectation that is about the present contents, or NONE
     uint32_t element_count; // that VkScript asked for before the type was known
 } Buffer;

@@ -105,8 +105,12 @@ Test(amber, what_is_missing_is_named) {
                 "SHADER geometry");
     must_refuse("a", bytes_of(COUNTER "EXPECT b RMSE_BUFFER b TOLERANCE 1\n"), ERROR_UNSUPPORTED,
                 "RMSE_BUFFER");
-    must_refuse("a", bytes_of(PAINTER "RUN p DRAW_ARRAY AS LINE_LIST COUNT 2\n"), ERROR_UNSUPPORTED,
-                "LINE_LIST");
+    must_refuse(
+        "a",
+        bytes_of(
+            PAINTER
+            "RUN p DRAW_ARRAY AS LINE_LIST COUNT 0\nEXPECT frame IDX 0 0 SIZE 1 1 EQ_RGB 0 0 0\n"),
+        ERROR_UNSUPPORTED, "LINE_LIST");
     must_refuse("a", bytes_of(COUNTER "REPEAT 1000000\nRUN p 1 1 1\nEND\n"), ERROR_UNSUPPORTED,
                 "steps");
     must_refuse("a", bytes_of("#!amber\nBUFFER b DATA_TYPE double SIZE 2000000000 FILL 0\n"),

@@ -1,6 +1,7 @@
 // The path behind every reader.
 #include "tests/fuzz/exercise.h"
 
+#include "core/probe.h"
 #include "core/spirv_tools.h"
 #include "harness/check/check.h"
 #include "harness/check/prepare.h"
@@ -68,9 +69,15 @@ static bool draw_and_run(Arena *arena, const Case *loaded, const GivenInputs *gi
     if (!inputs_draw(arena, loaded, &(DrawOptions){given, .attempt = attempt}, &drawn, nullptr,
                      &error))
         return refused(&error);
-    if (is_small(&drawn))
-        inputs_write(arena, &drawn);
-    return run(arena, &drawn);
+    if (!is_small(&drawn))
+        return false;
+    inputs_write(arena, &drawn);
+    Probes probes = {.occurrences = 2};
+    Case probed;
+    probes_find_unobserved(arena, &drawn.shaders.items[0], &probes);
+    const bool has_probes =
+        attempt % 2 && probes.list.count && probes_add(arena, &drawn, &probes, &probed, &error);
+    return run(arena, has_probes ? &probed : &drawn);
 }
 
 bool exercise_file(const char *name, Bytes bytes) {
