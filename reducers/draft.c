@@ -152,7 +152,7 @@ static void add_module_cost(const Draft *draft, const Module *module, Cost *cost
             cost->parts[COST_CODE] += weight(draft, module, instruction);
         else if (operations[instruction->op].family == FAMILY_TYPE && info->type)
             cost->parts[COST_TYPES] += type_cost(info->type);
-        else if (instruction->op == OP_Constant)
+        else if (instruction->op == OP_Constant && info->type)
             cost->parts[COST_DATA] += !leaf_is_plain(info->type->scalar, info->bits);
         else if (instruction->op >= OP_SpecConstantTrue && instruction->op <= OP_SpecConstant)
             cost->parts[COST_DECLARATIONS]++;

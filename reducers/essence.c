@@ -47,7 +47,7 @@ static const Kin kindred[] = {{"AccessChain", OP_AccessChain, OP_InBoundsAccessC
 static uint32_t telling_width(const Module *module, const Instruction *instruction) {
     const Family family = operations[instruction->op].family;
     if (family < FAMILY_CONVERSION || family > FAMILY_PACK || instruction->op == OP_UConvert ||
-        instruction->op == OP_SConvert)
+        instruction->op == OP_SConvert || instruction->op == OP_Bitcast)
         return 0;
     const uint32_t width = unusual_width(module->ids[instruction->result].type);
     return width ? width : unusual_width(module->ids[instruction->operands[0]].type);

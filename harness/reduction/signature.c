@@ -165,7 +165,7 @@ static bool blames_backend(const Verdict *verdict) {
 }
 
 bool cause_is_in_message(const Verdict *verdict) {
-    return verdict->kind == VERDICT_INVALID && !is_type_error(verdict);
+    return loses_promise(verdict) || (verdict->kind == VERDICT_INVALID && !is_type_error(verdict));
 }
 
 static const char *list_operations(Arena *arena, const Case *reduced, const Verdict *verdict,

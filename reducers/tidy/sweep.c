@@ -175,10 +175,11 @@ static void mark_kept(Sweeper *sweeper, const Module *kept_dead) {
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         const Instruction *const instruction = &module->instructions[i];
         const Id id = instruction->result;
-        if (id && id < kept_dead->bound && !used[id] && instruction->op != OP_Label &&
-            instruction->op != OP_FunctionParameter && !draft_port(&sweeper->rewrite->draft, id))
-            mark(sweeper, i);
-        else if (instruction->op == OP_EntryPoint)
+        const bool was_unused = id && id < kept_dead->bound && !used[id] &&
+                                instruction->op != OP_Label &&
+                                instruction->op != OP_FunctionParameter;
+        if ((was_unused && !draft_port(&sweeper->rewrite->draft, id)) ||
+            instruction->op == OP_EntryPoint)
             mark(sweeper, i);
     }
 }
@@ -249,15 +250,15 @@ static void remove_dead(Sweeper *sweeper) {
         const Instruction *const instruction = &module->instructions[i];
         if (instruction->op == OP_Function)
             function_lives = sweeper->live[i];
-        if (i < module->first_function ? !sweeper->live[i] && is_removable_declaration(instruction)
-                                       : !function_lives)
+        const bool is_dead = !sweeper->live[i];
+        if (function_lives && sweeper->blocks_of[i] != NONE) {
+            if (is_dead)
+                remove_from_block(sweeper, i, &module->blocks.items[sweeper->blocks_of[i]]);
+        } else if (i < module->first_function
+                       ? is_dead && is_removable_declaration(instruction)
+                       : !function_lives || (is_dead && instruction->op != OP_FunctionEnd)) {
             editor_remove(sweeper->rewrite->editor, i);
-        else if (i < module->first_function || sweeper->live[i])
-            continue;
-        else if (sweeper->blocks_of[i] != NONE)
-            remove_from_block(sweeper, i, &module->blocks.items[sweeper->blocks_of[i]]);
-        else if (instruction->op != OP_FunctionEnd)
-            editor_remove(sweeper->rewrite->editor, i);
+        }
     }
 }
 

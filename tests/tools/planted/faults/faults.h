@@ -45,6 +45,10 @@ Translator *faults_translator(Arena *arena, const PlantedFaults *faults);
 Target *faults_target(Arena *arena, const PlantedFaults *faults);
 
 // For writing faults.
+static inline const Type *type_of(const Spot *spot, Id id) {
+    return spot->module->ids[id].type;
+}
+
 const Instruction *source(const Spot *spot, Id id, Op op); // its definition if that is `op`
 // Of a scalar constant, or of a vector whose components are all alike.
 bool constant_bits(const Spot *spot, Id id, uint64_t *bits);

@@ -1,10 +1,6 @@
 // Mistakes that a peephole optimiser or a back end could make.
 #include "tests/tools/planted/faults/faults.h"
 
-static const Type *type_of(const Spot *spot, Id id) {
-    return spot->module->ids[id].type;
-}
-
 static bool is_power_of_two(uint64_t bits) {
     return bits > 1 && (bits & (bits - 1)) == 0;
 }

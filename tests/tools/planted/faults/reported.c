@@ -2,10 +2,6 @@
 // cannot be told from the report, it does the likeliest.
 #include "tests/tools/planted/faults/faults.h"
 
-static const Type *type_of(const Spot *spot, Id id) {
-    return spot->module->ids[id].type;
-}
-
 static uint32_t block_index(const Spot *spot) {
     return flow_index(spot->module, spot_block(spot)->label);
 }
