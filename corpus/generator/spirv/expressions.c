@@ -248,7 +248,9 @@ Id spirv_value(Printer *printer, const Node *node) {
         !precise && !spell_oddly(printer))
         return known->value;
     Id value = fresh_value(printer, node, precise);
+    // A conversion with a rounding mode may be used only by its store.
     const bool may_copy = node->shape && !(node->flags & ID_ROUNDING_MODE) &&
+                          node->kind != NODE_ASSIGN &&
                           !(node->shape->scalars & ~printer->program->computed_scalars) &&
                           !spirv_is_constant(printer, value);
     if (may_copy && spell_rarely(printer))
