@@ -110,8 +110,8 @@ static void count_outcome(Batch *batch, uint64_t position, uint32_t target, cons
 
 // Waiting out a frequent hang each time would be all that a campaign did. So once the run has met
 // one, a case first gets a short timeout, and the full one only if no known hang accounts for it.
-static bool check_patiently(const Batch *batch, const SeedCase *made, Target *target,
-                            Outcome *outcome, Error *error) {
+static bool check_around_hangs(const Batch *batch, const SeedCase *made, Target *target,
+                               Outcome *outcome, Error *error) {
     const Strings *hangs = &batch->task->known.signatures;
     Target hasty = *target;
     hasty.spec.timeout = MAX(target->spec.timeout / HANG_TIMEOUT_SHARE,
@@ -135,7 +135,7 @@ static bool check_patiently(const Batch *batch, const SeedCase *made, Target *ta
 static bool check_seed(const Batch *batch, const Recipe *recipe, uint64_t seed, Target *target,
                        SeedCase *made, Outcome *outcome, Error *error) {
     if (seed_case(batch->scratch, recipe, seed, target, made, error))
-        return check_patiently(batch, made, target, outcome, error);
+        return check_around_hangs(batch, made, target, outcome, error);
     outcome->verdict = (Verdict){.kind = VERDICT_UNSUPPORTED, .message = error->message};
     return recipe->parents.count && error->kind == ERROR_UNSUPPORTED;
 }

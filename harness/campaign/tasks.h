@@ -37,7 +37,7 @@ typedef struct {
     uint64_t position;
     OpSet avoided;   // by the cases that are steered
     bool careful;    // see harness/campaign/pool.h
-    KnownBugs known; // for a batch, the hangs that the run has met
+    KnownBugs known; // to recognise failures by; a batch gets only the hangs that the run has met
     // For a batch:
     uint32_t count;
     double usual_seconds; // that a case takes
