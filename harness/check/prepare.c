@@ -9,6 +9,7 @@ enum {
     LANE_ATTEMPTS = 2,       // within one draw of a file's inputs
     FAILURES_A_TAMENESS = 2, // before the draws get tamer for good
     STALE_DRAWS = 10,        // in a row that show nothing new
+    LANE_WORK = 1 << 10,     // what keeping a lane's results costs
     DRAWING_WORK = 1 << 25,  // in lane steps, of which a byte of memory costs two
 };
 
@@ -136,8 +137,8 @@ static bool run_counted(Search *search, Arena *arena, const Case *test_case, Pre
     size_t bytes = 0;
     for (uint32_t i = 0; i < test_case->resources.count; i++)
         bytes += test_case->resources.items[i].data.size;
-    search->work += 2 * bytes + prepared->prediction.steps *
-                                    step_lane_count(test_case, &test_case->steps.items[0]);
+    search->work +=
+        2 * bytes + (LANE_WORK + prepared->prediction.steps) * case_lane_count(test_case);
     return true;
 }
 

@@ -4,8 +4,8 @@
 #include "harness/reduction/locate.h"
 #include "harness/triage/pair.h"
 
-// A value in a loop is seen the first few times and the last.
-enum { PROBED_OCCURRENCES = 4 };
+// A value in a loop is seen the first few times and the last; with many lanes, only the last.
+enum { PROBED_OCCURRENCES = 4, MANY_LANES = 4096 };
 enum { PASS_LISTS = 8 }; // the fewest that a file is put through
 
 typedef struct {
@@ -118,7 +118,8 @@ static void take_draw(Trial *trial, const Prepared *draw, uint32_t round) {
     // The probed run writes all that the other does, so it is the one to count.
     Run probed;
     if (wants_probes(trial, &run) &&
-        run_probed(trial, &run.prepared, PROBED_OCCURRENCES, &probed)) {
+        run_probed(trial, &run.prepared, run.verdict.lanes > MANY_LANES ? 1 : PROBED_OCCURRENCES,
+                   &probed)) {
         run = probed;
         notice_change(trial, &run);
     }
