@@ -175,6 +175,7 @@ static bool is_scaffolding(const Module *module, const Instruction *instruction,
     case OP_Frexp: return outline.has_branches && instruction->op != options->first_wrong;
     case OP_AccessChain:
     case OP_InBoundsAccessChain: return outline.has_atomic || outline.has_branches;
+    case OP_ImageTexelPointer:
     case OP_ControlBarrier:
     case OP_MemoryBarrier: return outline.has_atomic;
     default:

@@ -154,6 +154,13 @@ static void choose_counting(Search *search) {
         search->counting++;
 }
 
+// A conversion with a rounding mode may be used by nothing but a store.
+static bool can_be_copied(const Shader *shader, uint32_t instruction) {
+    const Module *const module = shader->module;
+    return probe_is_possible(shader, instruction) &&
+           !(module->ids[module->instructions[instruction].result].flags & ID_ROUNDING_MODE);
+}
+
 // `only`, unless null, says by instruction which may be probed.
 static Search search_lane(Arena *arena, const Case *test_case, Target *target, uint32_t lane,
                           const bool *only) {
@@ -169,7 +176,7 @@ static Search search_lane(Arena *arena, const Case *test_case, Target *target, u
     for (uint32_t e = 0; e < search.history.trace.events.count; e++) {
         const uint32_t instruction = search.history.trace.events.items[e].instruction;
         if (search.is_site[instruction] || (only && !only[instruction]) ||
-            !probe_is_possible(shader, instruction))
+            !can_be_copied(shader, instruction))
             continue;
         LIST_PUSH(arena, &search.sites, e);
         search.is_site[instruction] = true;
