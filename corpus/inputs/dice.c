@@ -79,7 +79,7 @@ static uint64_t edge_integer(Dice *dice, Scalar scalar) {
 }
 
 static uint64_t free_integer(Dice *dice, Scalar scalar, const Hints *hints) {
-    const bool wild = dice->tameness == TAME_NOT && !(hints->flags & USE_DOMAIN);
+    const bool wild = dice->tameness == TAME_NOT && !(hints->flags & (USE_DOMAIN | USE_CONVERTED));
     if (wild && one_in(dice, dice->style == STYLE_EDGES ? 2 : 8))
         return edge_integer(dice, scalar);
     if (wild && dice->style != STYLE_SHORT && one_in(dice, 4))

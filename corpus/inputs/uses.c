@@ -402,6 +402,12 @@ static void hint_special_operands(Analysis *analysis, const Instruction *instruc
                               use->type->kind <= TYPE_VECTOR && !(op == OP_ImageWrite && i == 2);
         mark(use, USE_FIXED, !is_index ? 0 : i == 1 ? TEXEL_LIMIT : 2);
     }
+    // The last coordinate of an array is a float that becomes the layer.
+    Use *coordinates = operand_node(analysis, instruction, 1);
+    if (is_image && operand_node(analysis, instruction, 0)->type->image.arrayed &&
+        coordinates->type->kind == TYPE_VECTOR && scalar_is_float(coordinates->type->scalar))
+        mark(use_grow(analysis->arena, coordinates, coordinates->type->count - 1), USE_CONVERTED,
+             0);
     if (is_image && strstr(operations[op].name, "Dref"))
         mark(operand_node(analysis, instruction, 0), USE_DEPTH, 0);
     if (op == OP_GroupNonUniformShuffle || op == OP_GroupNonUniformShuffleXor ||

@@ -61,8 +61,11 @@ Test(images, filtering) {
 }
 
 Test(images, what_vulkan_leaves_open_is_a_range) {
-    // Just short of an edge between texels; halfway between levels; a scale factor of 2 to 2√2.
+    // Just short of an edge between texels, or on a mirrored one; halfway between levels; a scale
+    // factor of 2 to 2√2.
     expect_range("sampler2D", SAMPLER(""), "textureLod(t, vec2(0.4999, 0.25), 0).x", 2, 3);
+    expect_range("sampler2D", SAMPLER("\"address\": \"mirror\""),
+                 "textureLod(t, vec2(-0.5, 0.25), 0).x", 2, 3);
     expect_range("sampler2D", SAMPLER(""), "textureLod(t, vec2(0.8, 0.3), 1.5).x", 200, 300);
     expect_range("sampler2D", SAMPLER("\"mipmap\": \"linear\""),
                  "textureGrad(t, vec2(0.8, 0.3), vec2(0.5, 0), vec2(0)).x", 200, 250);

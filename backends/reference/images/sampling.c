@@ -133,6 +133,12 @@ static Texel tap(const Lookup *lookup, uint32_t level, const int64_t index[3], V
 
 // --- One level
 
+// Devices mirror a coordinate before it is rounded down, so one on an edge may fall to either side.
+static bool is_mirrored(VkSamplerAddressMode mode) {
+    return mode == VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT ||
+           mode == VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE;
+}
+
 // The coordinates in texels. They are worked out in floats and then snap to subTexelPrecisionBits,
 // which moves all but those that are on that grid already. False if they are too wide to follow.
 static bool texel_box(const Lookup *lookup, uint32_t level, double shift, Interval box[3]) {
@@ -147,8 +153,10 @@ static bool texel_box(const Lookup *lookup, uint32_t level, double shift, Interv
             access->sampler->unnormalised ? 1 : (double)extent_at(access->image, axis, level);
         Interval u = interval_scaled(lookup->coordinates[axis], scale);
         const double size = interval_size(u).high;
-        if (u.low != u.high || u.low * steps != floor(u.low * steps) || size > 0x1p12 ||
-            lookup->offsets[axis])
+        const bool is_exact = u.low == u.high && u.low * steps == floor(u.low * steps) &&
+                              size <= 0x1p12 && !lookup->offsets[axis];
+        if (!is_exact ||
+            (is_mirrored(access->sampler->address[axis]) && (u.low < 0 || u.low >= scale)))
             u = interval_widened(u, 1 / steps + (size + scale) * 0x1p-22);
         u = interval_sum(u, interval_at((double)lookup->offsets[axis] - shift));
         is_narrow &= u.high - u.low < MOST_TEXELS_ACROSS - 1 && size < FARTHEST;
