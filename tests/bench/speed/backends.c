@@ -73,7 +73,10 @@ static Times time_case(Bench *bench, Arena *arena, const Field *field, const Cas
     for (uint32_t i = 0; i < field->count; i++) {
         const Verdict *verdict = &timings[i].verdict;
         const Runner runner = field->runners[i];
-        if (verdict->kind == VERDICT_AGREE)
+        // Leaving out the fastest compiler for a bug of its own would flatter the JIT.
+        const bool compiled = runner >= SWIFTSHADER && options->first_result_only &&
+                              verdict->kind == VERDICT_MISMATCH;
+        if (verdict->kind == VERDICT_AGREE || compiled)
             times.of[runner] = options->first_result_only ? timings[i].first_result_seconds
                                                           : timings[i].invocation_seconds;
         else if (runner < SWIFTSHADER)
