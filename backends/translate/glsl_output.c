@@ -14,7 +14,12 @@ bool glsl_output_compile(Arena *arena, const Shader *shader, const char *glsl,
     translation->log = arena_printf(arena, "%s%s%s%.*s", translation->log ? translation->log : "",
                                     compiled ? "" : refusal.message, compiled ? "" : "\n",
                                     PROCESS_LOG_BYTES, glsl);
-    return compiled || fail(error, ERROR_INVALID, "its GLSL does not compile: %s", refusal.message);
+    if (compiled)
+        return true;
+    // SPIRV-Cross's own #error, for a type that this version of GLSL cannot have.
+    const bool lacks_type = strstr(refusal.message, "No extension available");
+    return fail(error, lacks_type ? ERROR_UNSUPPORTED : ERROR_INVALID,
+                "its GLSL does not compile: %s", refusal.message);
 }
 
 Profile glsl_profile(bool es) {
@@ -22,7 +27,10 @@ Profile glsl_profile(bool es) {
     memset(profile.float_modes, 0, sizeof profile.float_modes);
     profile.features &= ~(uint32_t)(FEATURE_VARIABLE_POINTERS | FEATURE_DOT_PRODUCT);
     if (es)
-        profile.features &= ~(uint32_t)(FEATURE_FLOAT64 | FEATURE_INT64 | FEATURE_INT64_ATOMICS |
-                                        FEATURE_DEVICE_ADDRESS);
+        profile.features &= ~(
+            uint32_t)(FEATURE_INT8 | FEATURE_INT16 | FEATURE_INT64 | FEATURE_FLOAT16 |
+                      FEATURE_FLOAT64 | FEATURE_STORAGE8 | FEATURE_STORAGE16 | FEATURE_STAGE_IO16 |
+                      FEATURE_INT64_ATOMICS | FEATURE_DEVICE_ADDRESS | FEATURE_SAMPLE_SHADING |
+                      FEATURE_EXTENDED_IMAGES | FEATURE_DRAW_PARAMETERS | FEATURE_CLIP_DISTANCE);
     return profile;
 }

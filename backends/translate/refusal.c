@@ -5,6 +5,8 @@ static const char *const lacks_feature[] = {
     "not supported",
     "unsupported",
     "does not support",
+    "doesn't support",
+    "is unavailable in",
     "not yet supported",
     "not implemented",
     "unimplemented",
