@@ -1,6 +1,18 @@
 // Brings GLSL that a tool wrote back to SPIR-V, so that the tool can be judged like any other.
 #include "backends/translate/kinds.h"
 #include "core/glslang.h"
+#include "core/repeats.h"
+#include "core/spirv_tools.h"
+
+// An invalid module from GLSL that compiles is glslang's fault, and says nothing of the tool.
+static bool is_sound(Arena *arena, Words words, Error *error) {
+    const Module *module =
+        spirv_validate(words, error) ? module_parse(arena, words, nullptr, error) : nullptr;
+    if (module && module_repeats_no_decoration(arena, module, error))
+        return true;
+    error->kind = ERROR_UNSUPPORTED;
+    return error_prefix(error, "the linked glslang makes an invalid module of its GLSL");
+}
 
 bool glsl_output_compile(Arena *arena, const Shader *shader, const char *glsl,
                          Translation *translation, Error *error) {
@@ -15,7 +27,7 @@ bool glsl_output_compile(Arena *arena, const Shader *shader, const char *glsl,
                                     compiled ? "" : refusal.message, compiled ? "" : "\n",
                                     PROCESS_LOG_BYTES, glsl);
     if (compiled)
-        return true;
+        return is_sound(arena, translation->words, error);
     // SPIRV-Cross's own #error, for a type that this version of GLSL cannot have.
     const bool lacks_type = strstr(refusal.message, "No extension available");
     return fail(error, lacks_type ? ERROR_UNSUPPORTED : ERROR_INVALID,

@@ -36,11 +36,13 @@ static Strings arguments_of(const char *folder, const char *run) {
 }
 
 // Returns whether the release with the bug is the one installed.
-static bool reproduce(const char *folder, const char *name, const char *text) {
+static bool reproduce(const char *name, const char *text) {
+    const char *folder = arena_strndup(test_arena(), name, (size_t)(strrchr(name, '/') - name));
     const Strings arguments = arguments_of(folder, header_line(text, "run"));
     Strings tool;
     cr_assert(process_split(test_arena(), header_line(text, "tool"), &tool, &(Error){}));
     const Finished finished = test_run("shdiff", arguments.items);
+    cr_expect_null(strstr(finished.out, "cannot read"), "%s", finished.out);
     json_t *document = json_loads(finished.out, 0, nullptr);
     const char *verdict = result_text(document, "verdict");
     const char *installed = strcmp(tool.items[0], "glslang") == 0
@@ -60,11 +62,11 @@ static void reproduce_folder(const char *relative) {
     uint32_t reproduced = 0;
     cr_assert(folder_list(test_arena(), folder, &files, &(Error){}));
     for (uint32_t i = 0; i < files.count; i++) {
+        const char *path = path_join(test_arena(), folder, files.items[i]);
         Bytes text;
-        cr_assert(file_read(test_arena(), path_join(test_arena(), folder, files.items[i]), &text,
-                            &(Error){}));
+        cr_assert(file_read(test_arena(), path, &text, &(Error){}));
         if (header_line((const char *)text.data, "run"))
-            reproduced += reproduce(folder, files.items[i], (const char *)text.data);
+            reproduced += reproduce(path, (const char *)text.data);
     }
     if (reproduced == 0)
         cr_skip_test("none of the releases that have these bugs is installed");

@@ -1,5 +1,6 @@
 // Users' commands as translators: their words, their files, and every way that they can end.
 #include "backends/translate/translator.h"
+#include "core/glslang.h"
 #include "core/process.h"
 #include "tests/support/support.h"
 
@@ -64,6 +65,9 @@ Test(command, compiles_an_output_that_is_glsl) {
     cr_assert_eq(copied.error.kind, ERROR_NONE, "%s", copied.error.message);
     cr_expect_eq(copied.translation.words.data[0], SpvMagicNumber);
     expect_failure("sh -c 'sed s/7/seven/ $0 > $1' {glsl} {out}", ERROR_INVALID, "seven");
+    if (strncmp(glsl_compiler_version(), "12.", 3) == 0) // which gives Coherent twice
+        expect_failure("sh -c 'sed \"s/buffer/coherent volatile buffer/\" $0 > $1' {glsl} {out}",
+                       ERROR_UNSUPPORTED, "the linked glslang");
 }
 
 Test(command, is_refused_at_open_if_it_cannot_work) {
