@@ -17,7 +17,7 @@ static int run(const Invocation *invocation, Error *error) {
     store_close(store);
     if (!written)
         return EXIT_CANNOT_RUN;
-    const char *index = arena_printf(arena, "%s/index.html", invocation->output);
+    const char *index = path_join(arena, invocation->output, "index.html");
     if (invocation->json)
         json_print(stdout,
                    json_pack("{so sI}", "index", text_json(index), "findings", (json_int_t)count));
