@@ -49,6 +49,9 @@ static void add_incoming(const Mender *mender, const Instruction *phi, uint32_t 
     for (uint32_t k = 0; mender->flow[from].reachable && k < phi->operand_count; k += 2)
         if (phi->operands[k + 1] == label)
             value = available(mender, phi->operands[k], from);
+    if (!value && mender->flow[from].reachable &&
+        mender->module->ids[phi->result].type->kind == TYPE_POINTER)
+        rewrite_abandon(mender->rewrite);
     if (!value)
         value =
             constant_of(mender->rewrite->editor, mender->module->ids[phi->result].type, nullptr);

@@ -106,3 +106,37 @@ Test(text, survives_what_is_not_glsl) {
         cr_expect_str_eq(
             reduce_text(test_arena(), texts[i], &(TextJudge){nullptr, has_call, always}), texts[i]);
 }
+
+// Reduction can come to such a module, and the reference must then refuse it.
+Test(candidate, that_loads_through_a_null_pointer_is_undefined) {
+    const Finished finished =
+        SHDIFF(test_file("a.spvasm", "OpCapability Shader\n"
+                                     "OpCapability VariablePointersStorageBuffer\n"
+                                     "OpMemoryModel Logical GLSL450\n"
+                                     "OpEntryPoint GLCompute %main \"main\"\n"
+                                     "OpExecutionMode %main LocalSize 1 1 1\n"
+                                     "OpDecorate %Block Block\n"
+                                     "OpMemberDecorate %Block 0 Offset 0\n"
+                                     "OpDecorate %data DescriptorSet 0\n"
+                                     "OpDecorate %data Binding 0\n"
+                                     "%void = OpTypeVoid\n"
+                                     "%function = OpTypeFunction %void\n"
+                                     "%float = OpTypeFloat 32\n"
+                                     "%int = OpTypeInt 32 1\n"
+                                     "%zero = OpConstant %int 0\n"
+                                     "%Block = OpTypeStruct %float\n"
+                                     "%to_block = OpTypePointer StorageBuffer %Block\n"
+                                     "%to_float = OpTypePointer StorageBuffer %float\n"
+                                     "%to_int = OpTypePointer Function %int\n"
+                                     "%data = OpVariable %to_block StorageBuffer\n"
+                                     "%null = OpConstantNull %to_float\n"
+                                     "%main = OpFunction %void None %function\n"
+                                     "%entry = OpLabel\n"
+                                     "%local = OpVariable %to_int Function %zero\n"
+                                     "%value = OpLoad %float %null\n"
+                                     "%place = OpAccessChain %to_float %data %zero\n"
+                                     "OpStore %place %value\n"
+                                     "OpReturn\n"
+                                     "OpFunctionEnd\n"));
+    cr_assert_eq(finished.status, 3, "%s%s", finished.out, finished.err);
+}

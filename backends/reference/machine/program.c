@@ -433,6 +433,9 @@ const Program *program_decode(Pool *pool, const Shader *shader, const ReferenceO
                          .function_ends = NEW_ARRAY(arena, uint32_t, module->functions.count),
                          .written = NEW_ARRAY(arena, bool, module->variables.count),
                          .has_relaxed_members = !ignore_relaxed && has_relaxed_members(module)};
+    // Constants are defined last, and until then a null pointer must not pass for a variable.
+    for (Id id = 0; id < module->bound; id++)
+        program->values[id].cell = NONE;
     for (uint32_t i = 0; i < COUNT_OF(program->moves); i++)
         program->moves[i] =
             float_rules(pool, float_environment(module, entry, nullptr, SCALAR_F16 + i));
