@@ -56,6 +56,13 @@ static bool conclude_fault(Checker *checker, const Fault *fault) {
                     message);
 }
 
+static uint32_t count_entry_points(const Module *module, Stage stage) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < module->entry_points.count; i++)
+        count += module->entry_points.items[i].stage == stage;
+    return count;
+}
+
 // A round trip through GLSL renames the entry point to main.
 static bool adopt_words(Arena *arena, Shader *shader, Words words, Error *error) {
     shader->words = words;
@@ -63,7 +70,8 @@ static bool adopt_words(Arena *arena, Shader *shader, Words words, Error *error)
     shader->module = nullptr;
     if (shader_parse(arena, shader, error))
         return true;
-    if (!shader->module || shader->entry_point || shader->module->entry_points.count != 1)
+    if (!shader->module || shader->entry_point ||
+        count_entry_points(shader->module, shader->stage) != 1)
         return false;
     shader->entry = nullptr;
     return shader_parse(arena, shader, error);

@@ -5,6 +5,7 @@
 #include "harness/cli/help.h"
 #include "harness/cli/options.h"
 #include "reports/text.h"
+#include "reports/verdict_report.h"
 
 #include <errno.h>
 
@@ -41,6 +42,20 @@ static bool describe_self(Arena *arena, const char *word) {
     return true;
 }
 
+static bool has_argument(int count, char *const *arguments, const char *wanted) {
+    for (int i = 1; i < count; i++)
+        if (strcmp(arguments[i], wanted) == 0)
+            return true;
+    return false;
+}
+
+int refuse_in_json(bool wanted, const Error *error) {
+    if (wanted)
+        json_print(stdout, json_pack("{ss so}", "verdict", verdict_name(VERDICT_UNSUPPORTED),
+                                     "message", text_json(error->message)));
+    return EXIT_CANNOT_RUN;
+}
+
 static int run(Arena *arena, int count, char *const *arguments, Error *error) {
     if (count < 2) {
         help_print_overview(arena, stderr);
@@ -60,19 +75,11 @@ static int run(Arena *arena, int count, char *const *arguments, Error *error) {
     if ((!named && !may_be_file(arena, arguments[1], error)) ||
         !options_parse(arena, command, count - skipped, arguments + skipped, &invocation,
                        &wants_help, error))
-        return EXIT_CANNOT_RUN;
+        return refuse_in_json(has_argument(count, arguments, "--json"), error);
     if (!wants_help)
         return command->run(&invocation, error);
     help_print_command(arena, stdout, command);
     return EXIT_AGREE;
-}
-
-// `git bisect run` takes every code but 125 as an answer, so a mistyped option must not give 2.
-static int cannot_run_code(int count, char *const *arguments) {
-    for (int i = 1; i < count; i++)
-        if (strcmp(arguments[i], "--bisect") == 0)
-            return EXIT_BISECT_SKIP;
-    return EXIT_CANNOT_RUN;
 }
 
 int shdiff_main(int count, char **arguments) {
@@ -83,7 +90,8 @@ int shdiff_main(int count, char **arguments) {
         error_set(&error, ERROR_INPUT, "cannot write the output: %s", strerror(errno));
     if (error.kind != ERROR_NONE) {
         fprintf(stderr, "shdiff: %s\n", text_printable_lines(arena, error.message));
-        code = cannot_run_code(count, arguments);
+        // `git bisect run` takes every code but 125 as an answer.
+        code = has_argument(count, arguments, "--bisect") ? EXIT_BISECT_SKIP : EXIT_CANNOT_RUN;
     }
     arena_destroy(arena);
     return code;

@@ -2,6 +2,7 @@
 #include "backends/recorded/recording.h"
 #include "harness/check/check.h"
 #include "harness/cli/command.h"
+#include "harness/cli/dispatch.h"
 #include "reports/probe_report.h"
 #include "reports/text.h"
 #include "reports/verdict_report.h"
@@ -89,17 +90,35 @@ static bool execute(const Runner *runner, Outcome *outcome, Error *error) {
     return true;
 }
 
-static bool run_entry(const Runner *runner, const Loaded *loaded, Outcome *outcome, Error *error) {
+static bool run_draw(const Runner *runner, const Prepared *draw, Outcome *outcome, Error *error) {
+    const PrepareOptions options = prepare_options_for(runner->target);
+    outcome->prepared = *draw;
+    outcome->written = draw->test_case;
+    return add_probes(runner, &options, outcome, error) &&
+           (!translate(runner, outcome) || execute(runner, outcome, error));
+}
+
+// The first draw is shown. A recording holds all that triage will ask for.
+static bool run_entry(const Runner *runner, const Loaded *loaded, Outcome *first,
+                      RecordedRuns *runs, Error *error) {
     const PrepareOptions options = prepare_options_for(runner->target);
     PreparedList draws;
     *error = loaded->error;
-    if (error->kind != ERROR_NONE || !prepare_loaded(runner->arena, &loaded->test_case,
-                                                     &runner->draw, 1, &options, &draws, error))
+    if (error->kind != ERROR_NONE ||
+        !prepare_loaded(runner->arena, &loaded->test_case, &runner->draw,
+                        runner->settings->save ? MAX_DRAWS : 1, &options, &draws, error))
         return false;
-    outcome->prepared = draws.items[0];
-    outcome->written = outcome->prepared.test_case;
-    return add_probes(runner, &options, outcome, error) &&
-           (!translate(runner, outcome) || execute(runner, outcome, error));
+    for (uint32_t i = 0; i < draws.count; i++) {
+        Outcome *const outcome = i == 0 ? first : NEW(runner->arena, Outcome);
+        if (!run_draw(runner, &draws.items[i], outcome, error))
+            return false;
+        if (outcome->memory)
+            LIST_PUSH(
+                runner->arena, runs,
+                (RecordedRun){arena_copy(runner->arena, &outcome->prepared.test_case, sizeof(Case)),
+                              outcome->memory});
+    }
+    return true;
 }
 
 static void show(const Runner *runner, const Outcome *outcome) {
@@ -141,7 +160,7 @@ static int run_entries(const Runner *runner, const LoadedList *loaded, Error *er
     for (uint32_t i = 0; i < loaded->count; i++) {
         Outcome outcome = {.verdict = verdict_begin(&loaded->items[i].test_case, runner->target)};
         Error failure = {};
-        if (!run_entry(runner, &loaded->items[i], &outcome, &failure)) {
+        if (!run_entry(runner, &loaded->items[i], &outcome, &runs, &failure)) {
             outcome.verdict.kind = verdict_of_error(failure.kind);
             outcome.verdict.message = failure.message;
             if (failure.kind == ERROR_INPUT ||
@@ -150,11 +169,6 @@ static int run_entries(const Runner *runner, const LoadedList *loaded, Error *er
                                  failure.message);
         }
         show(runner, &outcome);
-        if (outcome.memory)
-            LIST_PUSH(
-                runner->arena, &runs,
-                (RecordedRun){arena_copy(runner->arena, &outcome.prepared.test_case, sizeof(Case)),
-                              outcome.memory});
         worst = verdict_worse(worst, outcome.verdict.kind);
     }
     if (runner->settings->save && !recording_save(runner->arena, runner->settings->save,
@@ -199,7 +213,7 @@ static int run(const Invocation *invocation, Error *error) {
         !probes_exist(arena, &settings->probes, &loaded, error) ||
         !triage_inputs(arena, path, &loaded, &invocation->triage, &runner.draw, error) ||
         !(runner.target = target_open(arena, &spec, invocation->isolation, error)))
-        return EXIT_CANNOT_RUN;
+        return refuse_in_json(invocation->json, error);
     runner.entries = invocation->json ? json_array() : nullptr;
     const int code = run_entries(&runner, &loaded, error);
     if (runner.entries)

@@ -22,6 +22,8 @@ typedef struct {
     json_t *results, *files; // null for text
     uint64_t verdicts[VERDICT_COUNT], states[FILE_STATE_COUNT];
     VerdictKind first_finding;
+    bool obstructed; // by an unreadable file, a missing tool or a fault of shdiff's
+    KeyUse keys;     // of the inputs that many files share
 } Session;
 
 static bool list_items(Session *session, Error *error) {
@@ -104,11 +106,15 @@ static void print_result(const Session *session, Arena *arena, const Item *item,
 
 static void print_state(Arena *arena, const Item *item, FileState state,
                         const TriageResults *results) {
-    if (state != FILE_IDENTICAL)
-        printf("%-12s %s\n", file_state_name(state), text_printable(arena, item->name));
-    for (uint32_t i = 0; i < results->count && state != FILE_IDENTICAL; i++) {
+    bool noteworthy = state != FILE_IDENTICAL;
+    for (uint32_t i = 0; i < results->count; i++)
+        noteworthy |= results->items[i].verdict.blocks_not_run.count > 0;
+    if (!noteworthy)
+        return;
+    printf("%-12s %s\n", file_state_name(state), text_printable(arena, item->name));
+    for (uint32_t i = 0; i < results->count; i++) {
         const Verdict *const verdict = &results->items[i].verdict;
-        if (verdict->kind != VERDICT_AGREE || verdict->blocks_run < verdict->blocks ||
+        if (verdict->kind != VERDICT_AGREE || verdict->blocks_not_run.count > 0 ||
             verdict->tally.unconfirmed > 0)
             verdict_print(arena, stdout, verdict);
     }
@@ -125,6 +131,7 @@ static void show(Session *session, Arena *arena, const Item *item, FileState sta
     for (uint32_t i = 0; i < results->count; i++) {
         const Verdict *const verdict = &results->items[i].verdict;
         session->verdicts[verdict->kind]++;
+        session->obstructed |= verdict->obstructed;
         if (verdict_is_finding(verdict->kind) && session->first_finding == VERDICT_AGREE)
             session->first_finding = verdict->kind;
         if (session->results) {
@@ -145,6 +152,13 @@ static void codec_results(Codec *codec, FileState *state, TriageResults *results
         codec_verdict(codec, &results->items[i].verdict);
 }
 
+static void codec_key_use(Codec *codec, KeyUse *keys) {
+    codec_bool(codec, &keys->any_file);
+    CODEC_LIST(codec, &keys->unmatched);
+    for (uint32_t i = 0; i < keys->unmatched.count; i++)
+        codec_string(codec, &keys->unmatched.items[i]);
+}
+
 static void work(void *context, Arena *arena, uint32_t piece, Codec *reply) {
     const Session *const session = context;
     FileState state = FILE_ALONE;
@@ -152,6 +166,8 @@ static void work(void *context, Arena *arena, uint32_t piece, Codec *reply) {
     Error error;
     examine(session, arena, &session->items.items[piece], &state, &results, &error);
     codec_results(reply, &state, &results);
+    KeyUse keys = session->keys;
+    codec_key_use(reply, &keys);
 }
 
 static bool take(void *context, Arena *arena, uint32_t piece, Codec *reply, const Error *failure) {
@@ -161,10 +177,15 @@ static bool take(void *context, Arena *arena, uint32_t piece, Codec *reply, cons
     TriageResults results = {};
     if (failure) {
         Error ours = *failure;
+        ours.kind = ERROR_INPUT;
         error_prefix(&ours, "shdiff itself failed on this file");
         LIST_PUSH(arena, &results, unreadable_result(arena, item->path, &ours));
     } else {
         codec_results(reply, &state, &results);
+        KeyUse keys = {};
+        codec_key_use(reply, &keys);
+        if (keys.any_file)
+            key_use_add(&session->keys, &keys.unmatched);
     }
     show(session, arena, item, state, &results);
     return true;
@@ -230,7 +251,7 @@ static VerdictKind overall(const Session *session) {
     const uint64_t *const counts = session->verdicts;
     if (session->first_finding != VERDICT_AGREE)
         return session->first_finding;
-    if (counts[VERDICT_UNSUPPORTED] && !session->many)
+    if (counts[VERDICT_UNSUPPORTED] && (!session->many || session->obstructed))
         return VERDICT_UNSUPPORTED;
     if (counts[VERDICT_AGREE])
         return VERDICT_AGREE;
@@ -277,12 +298,14 @@ static int run(const Invocation *invocation, Error *error) {
                        .results = invocation->json ? json_array() : nullptr,
                        .files = invocation->json ? json_array() : nullptr};
     bool done = list_items(&session, error);
-    session.options.quiet = session.many && invocation->triage.inputs;
+    session.keys.arena = invocation->arena;
+    session.options.key_use = session.many && invocation->triage.inputs ? &session.keys : nullptr;
     session.options.explain = true;
     session.options.brief = session.many;
     done = done && examine_all(&session, error);
     if (done)
         error->kind = ERROR_NONE;
+    warn_of_unmatched(invocation->arena, "any file", &session.keys.unmatched);
     const VerdictKind verdict = done ? overall(&session) : VERDICT_UNSUPPORTED;
     if (invocation->json)
         print_json(&session, verdict, error);

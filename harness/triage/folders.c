@@ -34,6 +34,7 @@ TriageResult unreadable_result(Arena *arena, const char *path, const Error *erro
     return (TriageResult){.verdict = {.kind = VERDICT_UNSUPPORTED,
                                       .file = path,
                                       .stage = STAGE_OTHER,
+                                      .obstructed = error->kind == ERROR_INPUT,
                                       .message = arena_strdup(arena, error->message)}};
 }
 
@@ -59,17 +60,20 @@ static bool have_same_bytes(Arena *arena, const char *first, const char *second)
 }
 
 static FileState state_of(Arena *arena, const char *old_path, const char *new_path,
-                          const TriageResults *results) {
+                          TriageResults *results) {
+    const bool same_bytes = have_same_bytes(arena, old_path, new_path);
     bool changed = results->count == 0;
     for (uint32_t i = 0; i < results->count; i++) {
         const VerdictKind kind = results->items[i].verdict.kind;
         if (verdict_is_finding(kind))
             return FILE_BROKEN;
         // What did not run cannot be called the same.
-        changed |=
-            results->items[i].changed || kind == VERDICT_UNSUPPORTED || kind == VERDICT_UNDEFINED;
+        changed |= results->items[i].changed || kind == VERDICT_UNSUPPORTED ||
+                   results->items[i].witness.prediction.faults.count > 0;
+        if (same_bytes)
+            results->items[i].verdict.blocks_not_run.count = 0; // they hide no change
     }
-    return changed && !have_same_bytes(arena, old_path, new_path) ? FILE_CHANGED : FILE_IDENTICAL;
+    return changed && !same_bytes ? FILE_CHANGED : FILE_IDENTICAL;
 }
 
 static bool any_ran(const TriageResults *results) {
@@ -101,6 +105,7 @@ FileState compare_files(Arena *arena, const char *old_path, const char *new_path
         results->count = 1;
         results->items[0] = unreadable_result(arena, new_path, &error);
         results->items[0].verdict.kind = VERDICT_INVALID;
+        results->items[0].verdict.obstructed = false;
     }
     return state_of(arena, old_path, new_path, results);
 }

@@ -36,6 +36,15 @@ static const char *variable_name(const Module *module, const Probe *probe) {
     return name && name[0] ? name : nullptr;
 }
 
+static bool names_one_variable(const Module *module, const char *name) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < module->instruction_count; i++) {
+        const char *const other = module->ids[module->instructions[i].result].name;
+        count += module->instructions[i].op == OP_Variable && other && strcmp(other, name) == 0;
+    }
+    return count == 1;
+}
+
 // The one probe of a variable of this name; null if there are several, whose order means nothing.
 static const Probe *sole_probe(const Module *module, const Probes *probes, const char *name) {
     const Probe *found = nullptr;
@@ -47,7 +56,7 @@ static const Probe *sole_probe(const Module *module, const Probes *probes, const
             return nullptr;
         found = &probes->list.items[i];
     }
-    return found;
+    return found && names_one_variable(module, name) ? found : nullptr;
 }
 
 static bool same_leaves(const Type *first, const Type *second) {
@@ -99,8 +108,9 @@ bool pair_probe(Arena *arena, Target *pair, const Case *first, Probes *probes, C
         !probes_add(arena, &second, &second_probes, &second_probed, &error))
         return false;
     // Each buffer must have got the same binding.
-    if (!case_with_words(arena, probed, 0, second_probed.shaders.items[0].words, &second, &error) ||
-        !case_is_bound(&second, &error))
+    second = *probed;
+    second.shaders = second_probed.shaders;
+    if (!case_is_bound(&second, &error))
         return false;
     fixed->served = second_probed.shaders.items[0].words;
     return true;
@@ -138,7 +148,7 @@ static bool has_interface_of(const EntryPoint *entry, const EntryPoint *other) {
 static bool same_set(const Allowed *first, const Allowed *second) {
     if (first->kind != second->kind || first->scalar != second->scalar)
         return false;
-    return (first->kind > ALLOWED_RANGE || first->nominal == second->nominal) &&
+    return (first->kind == ALLOWED_POISON || first->nominal == second->nominal) &&
            (first->kind != ALLOWED_RANGE || (first->low.integer == second->low.integer &&
                                              first->high.integer == second->high.integer));
 }

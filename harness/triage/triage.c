@@ -7,8 +7,6 @@
 #include "harness/triage/trial.h"
 #include "reports/text.h"
 
-enum { MAX_DRAWS = 16 };
-
 typedef struct {
     Arena *arena;
     const TriageOptions *options;
@@ -49,6 +47,30 @@ bool triage_load(Arena *arena, const char *path, const TriageOptions *options, L
     return true;
 }
 
+void key_use_add(KeyUse *use, const Strings *unmatched) {
+    for (uint32_t i = 0; !use->any_file && i < unmatched->count; i++)
+        LIST_PUSH(use->arena, &use->unmatched, arena_strdup(use->arena, unmatched->items[i]));
+    use->any_file = true;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < use->unmatched.count; i++)
+        for (uint32_t k = 0; k < unmatched->count; k++)
+            if (strcmp(use->unmatched.items[i], unmatched->items[k]) == 0) {
+                use->unmatched.items[kept++] = use->unmatched.items[i];
+                break;
+            }
+    use->unmatched.count = kept;
+}
+
+void warn_of_unmatched(Arena *arena, const char *where, const Strings *keys) {
+    Text list = {};
+    for (uint32_t i = 0; i < keys->count; i++)
+        text_append(arena, &list, "%s'%s'", i ? ", " : "", keys->items[i]);
+    if (keys->count > 0)
+        fprintf(stderr, "shdiff: warning: nothing in %s matches the input%s %s\n",
+                text_printable(arena, where), keys->count > 1 ? "s" : "",
+                text_printable(arena, text_string(&list)));
+}
+
 bool triage_inputs(Arena *arena, const char *path, const LoadedList *loaded,
                    const TriageOptions *options, DrawOptions *draw, Error *error) {
     const char *const inputs = options->inputs ? options->inputs : inputs_default_path(arena, path);
@@ -60,16 +82,13 @@ bool triage_inputs(Arena *arena, const char *path, const LoadedList *loaded,
     for (uint32_t i = 0; i < loaded->count; i++)
         if (loaded->items[i].error.kind == ERROR_NONE)
             LIST_PUSH(arena, &cases, loaded->items[i].test_case);
-    const Strings unmatched = options->quiet || cases.count == 0
-                                  ? (Strings){}
-                                  : inputs_unmatched(arena, draw->given, &cases);
-    Text keys = {};
-    for (uint32_t i = 0; i < unmatched.count; i++)
-        text_append(arena, &keys, "%s'%s'", i ? ", " : "", unmatched.items[i]);
-    if (unmatched.count > 0)
-        fprintf(stderr, "shdiff: warning: nothing in %s matches the input%s %s\n",
-                text_printable(arena, path), unmatched.count > 1 ? "s" : "",
-                text_printable(arena, text_string(&keys)));
+    if (cases.count == 0 || options->quiet)
+        return true;
+    const Strings unmatched = inputs_unmatched(arena, draw->given, &cases);
+    if (options->key_use)
+        key_use_add(options->key_use, &unmatched);
+    else
+        warn_of_unmatched(arena, path, &unmatched);
     return true;
 }
 
@@ -115,9 +134,9 @@ static bool try_case(Triage *triage, const Case *loaded, Target *target, TriageR
         triage->drawn_with = options;
     }
     PreparedList draws = triage->draws;
-    if (target->is_recorded)
-        draws.count = 1;
-    *result = trial(triage->arena, &draws, target, triage->options);
+    if (target->is_recorded && target->translators.count > 0)
+        draws.count = 1; // their passes differ from draw to draw
+    *result = trial(triage->arena, &draws, target, triage->options, &triage->draw);
     return true;
 }
 

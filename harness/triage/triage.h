@@ -5,14 +5,27 @@
 #include "corpus/load.h"
 #include "harness/check/prepare.h"
 
+enum { MAX_DRAWS = 16 };
+
+// The keys of an inputs file that no file so far has matched.
+typedef struct {
+    Arena *arena;
+    bool any_file;
+    Strings unmatched;
+} KeyUse;
+
+void key_use_add(KeyUse *use, const Strings *unmatched); // by one more file
+void warn_of_unmatched(Arena *arena, const char *where, const Strings *keys);
+
 typedef struct {
     LoadOptions load;
     const char *inputs; // --inputs, or null for the file's own NAME.json
     Strings specialisations;
     DrawOptions draw;
-    bool quiet;   // no warnings about inputs that match nothing
-    bool explain; // fill in locations and remarks, which costs more runs
-    bool brief;   // but remarks only for findings and unconfirmed values
+    bool quiet;      // no warnings about inputs that match nothing
+    KeyUse *key_use; // gets the inputs that match nothing, in place of a warning; or null
+    bool explain;    // fill in locations and remarks, which costs more runs
+    bool brief;      // but remarks only for findings and unconfirmed values
 } TriageOptions;
 
 // One entry point on one target.

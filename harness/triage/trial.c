@@ -21,6 +21,9 @@ typedef struct {
     TriageResult result;
     Verdict totals; // its tally and remarks
     bool started;
+    // The translators' output, if it is the same for every draw, and its blocks that ran.
+    Shader output;
+    uint8_t *output_reached;
 } Trial;
 
 static void name_probed_places(Arena *arena, const Case *original, const Probes *probes, Run *run) {
@@ -110,11 +113,38 @@ static void choose_passes(const Trial *trial, uint32_t round, Case *test_case) {
         target_draw_passes(trial->arena, trial->target, test_case);
 }
 
+// Returns whether any of them is new.
+static bool note_output_blocks(Trial *trial, const Case *translated, const Prediction *predicted) {
+    const Shader *const shader = &translated->shaders.items[0];
+    if (!trial->output_reached) {
+        trial->output = *shader;
+        trial->output_reached = NEW_ARRAY(trial->arena, uint8_t, shader->module->blocks.count);
+    }
+    bool found = false;
+    for (uint32_t b = 0;
+         words_equal(shader->words, trial->output.words) && b < shader->module->blocks.count; b++) {
+        found |= predicted->blocks_run[0][b] && !trial->output_reached[b];
+        trial->output_reached[b] |= predicted->blocks_run[0][b];
+    }
+    return found;
+}
+
+static bool has_own_output(const Trial *trial, const Run *run) {
+    const Case *const original = &run->prepared.test_case;
+    return (run->verdict.kind == VERDICT_AGREE || run->verdict.kind == VERDICT_INCONCLUSIVE) &&
+           !trial->target->pass_pool && original->shaders.count == 1 &&
+           run->evidence.observation.memory &&
+           !words_equal(original->shaders.items[0].words,
+                        run->evidence.translated.shaders.items[0].words);
+}
+
 static void take_draw(Trial *trial, const Prepared *draw, uint32_t round) {
     Run run = {.prepared = *draw};
     choose_passes(trial, round, &run.prepared.test_case);
     run.verdict = check(trial->arena, &run.prepared, trial->target, &run.evidence);
     notice_change(trial, &run);
+    if (has_own_output(trial, &run))
+        note_output_blocks(trial, &run.evidence.translated, &run.evidence.predicted);
     // The probed run writes all that the other does, so it is the one to count.
     Run probed;
     if (wants_probes(trial, &run) &&
@@ -136,6 +166,58 @@ static void take_draw(Trial *trial, const Prepared *draw, uint32_t round) {
     trial->started = true;
 }
 
+static bool has_given_inputs(const Trial *trial, const Case *test_case) {
+    bool given = test_case->expectations.count > 0 || test_case->steps.count != 1 ||
+                 trial->options->specialisations.count > 0;
+    for (uint32_t i = 0; i < test_case->resources.count; i++)
+        given |= test_case->resources.items[i].given;
+    return given;
+}
+
+// A compiler may add a branch that the original's constants never open, so inputs are drawn for its
+// output too. Given inputs go by name, which the output may have lost, so this leaves them alone.
+static void pursue_output(Trial *trial, const Case *original, const DrawOptions *draw) {
+    if (!trial->output_reached || verdict_is_finding(trial->result.verdict.kind) ||
+        trial->target->is_recorded ||
+        shader_count_blocks(&trial->output, trial->output_reached) >=
+            shader_count_blocks(&trial->output, nullptr) ||
+        has_given_inputs(trial, original))
+        return;
+    Shader output = trial->output;
+    output.specialisations.count = 0;
+    const Case shader_only = {
+        .name = original->name, .seed = original->seed, .shaders = {&output, 1, 1}};
+    const PrepareOptions options = prepare_options_for(trial->target);
+    PreparedList draws = {};
+    Error error;
+    if (!shader_parse(trial->arena, &output, &error) ||
+        !prepare_loaded(trial->arena, &shader_only, draw, MAX_DRAWS, &options, &draws, &error))
+        return;
+    for (uint32_t i = 0; i < draws.count && !verdict_is_finding(trial->result.verdict.kind); i++) {
+        Case test_case = case_copy(trial->arena, &draws.items[i].test_case);
+        Shader *const shader = &test_case.shaders.items[0];
+        const Specialisations specialisations = shader->specialisations;
+        *shader = original->shaders.items[0];
+        shader->specialisations = specialisations;
+        Prepared prepared;
+        if (shader_parse(trial->arena, shader, &error) && case_is_bound(&test_case, &error) &&
+            prepare_frozen(trial->arena, &test_case, &options, &prepared, &error) &&
+            prepared.prediction.faults.count == 0 &&
+            note_output_blocks(trial, &draws.items[i].test_case, &draws.items[i].prediction))
+            take_draw(trial, &prepared, 0);
+    }
+}
+
+static void describe_output_blocks(const Trial *trial, Verdict *verdict) {
+    const uint32_t first = verdict->blocks_not_run.count;
+    Shader output = trial->output;
+    describe_blocks_not_run(trial->arena, &(Case){.shaders = {&output, 1, 1}},
+                            &trial->output_reached, verdict);
+    for (uint32_t i = first; i < verdict->blocks_not_run.count; i++)
+        verdict->blocks_not_run.items[i] =
+            arena_printf(trial->arena, "%s of the translation", verdict->blocks_not_run.items[i]);
+}
+
 static void count_blocks(const Trial *trial, const Prepared *draws, uint32_t count,
                          Verdict *verdict) {
     const Case *const test_case = &draws[0].test_case;
@@ -149,12 +231,15 @@ static void count_blocks(const Trial *trial, const Prepared *draws, uint32_t cou
                 reached[s][b] |= draws[d].prediction.blocks_run[s][b];
         verdict->blocks_run += shader_count_blocks(shader, reached[s]);
     }
-    if (trial->options->explain && (!trial->options->brief || trial->target->is_pair))
-        describe_blocks_not_run(trial->arena, test_case, reached, verdict);
+    if (!trial->options->explain || (trial->options->brief && !trial->target->is_pair))
+        return;
+    describe_blocks_not_run(trial->arena, test_case, reached, verdict);
+    if (trial->output_reached && !verdict_is_finding(verdict->kind))
+        describe_output_blocks(trial, verdict);
 }
 
 TriageResult trial(Arena *arena, const PreparedList *draws, Target *target,
-                   const TriageOptions *options) {
+                   const TriageOptions *options, const DrawOptions *draw) {
     Trial state = {.arena = arena, .target = target, .options = options};
     Verdict *const verdict = &state.result.verdict;
     const uint32_t rounds =
@@ -164,6 +249,7 @@ TriageResult trial(Arena *arena, const PreparedList *draws, Target *target,
         take_draw(&state, &draws->items[taken % draws->count], taken);
     while (++taken < rounds && !verdict_is_finding(verdict->kind) &&
            verdict->kind != VERDICT_UNSUPPORTED && !verdict->compile_only);
+    pursue_output(&state, &draws->items[0].test_case, draw);
     count_blocks(&state, draws->items, MIN(taken, draws->count), verdict);
     verdict->unchecked = state.totals.unchecked;
     verdict->differences = state.totals.differences;

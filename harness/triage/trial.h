@@ -4,4 +4,4 @@
 #include "harness/triage/triage.h"
 
 TriageResult trial(Arena *arena, const PreparedList *draws, Target *target,
-                   const TriageOptions *options);
+                   const TriageOptions *options, const DrawOptions *draw);

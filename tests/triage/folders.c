@@ -67,6 +67,43 @@ Test(folders, one_folder_goes_on_past_a_bad_file) {
     test_file("all/a.spvasm", "error\n");
     edited_file("all/b.spvasm", sum, "");
     const Finished finished = SHDIFF("all", "--json");
-    cr_expect_str_eq(text_at(expect_verdict(0, "agree", finished), "verdict"), "unsupported");
+    cr_expect_str_eq(text_at(expect_verdict(2, "unsupported", finished), "verdict"), "unsupported");
     cr_expect_str_eq(text_at(result_at(document_of(finished), 1), "verdict"), "agree");
+}
+
+Test(folders, a_branch_that_only_the_new_module_has_is_opened) {
+    add_pair("a.spvasm", "n[lane] = u;", "n[lane] = u; if (u == 123456u) n[lane] = 0u;", "");
+    TRIAGE(1, "mismatch", "old/a.spvasm", "new/a.spvasm");
+}
+
+Test(folders, what_never_ran_is_shown) {
+    add_pair("a.spvasm", "n[lane] = u; if (u * u == 2u) n[lane] = 1u;",
+             "n[lane] = u; if (u * u == 2u) n[lane] = 2u;", "");
+    expect_contains(SHDIFF("old", "new").out, "never ran");
+}
+
+Test(folders, a_loose_value_can_change) {
+    add_pair("a.spvasm", "f[lane] = sin(99.0 + float(lane));", "f[lane] = cos(99.0 + float(lane));",
+             "");
+    cr_expect_str_eq(state_of(document_of(SHDIFF("old", "new", "--json")), "a.spvasm"), "changed");
+}
+
+Test(folders, variables_that_share_a_name_are_not_probed) {
+    add_pair("a.spvasm", "{ uint t = u + 5u; } { uint t = u * 3u; n[lane] = t; }",
+             "uint t = u * 3u; n[lane] = u * 3u;", "");
+    TRIAGE(0, "agree", "old/a.spvasm", "new/a.spvasm");
+}
+
+Test(folders, unreadable_inputs_are_no_pass) {
+    add_pair("a.spvasm", sum, sum, "");
+    add_pair("b.spvasm", sum, sum, "s/OpIAdd/OpISub/");
+    test_file("old/b.json", "{");
+    cr_expect_eq(SHDIFF("old", "new").status, 2);
+}
+
+Test(folders, a_key_that_no_file_has_is_named) {
+    add_pair("a.spvasm", sum, sum, "");
+    const Finished finished =
+        SHDIFF("old", "--inputs", test_file("in.json", "{\"us\": [1, 2, 3, 4], \"uss\": [1]}"));
+    expect_contains(finished.err, "the input 'uss'");
 }
