@@ -118,6 +118,20 @@ static void convert_input(Rewrite *rewrite, Id id, Retyping retyping) {
     rewrite_set_port(rewrite, id, &(Port){.values = values});
 }
 
+// A bug may show only where NaNs or denormals are kept, so those modes go with the type.
+static void move_float_modes(Rewrite *rewrite, uint32_t width) {
+    for (uint32_t i = 0; i < rewrite->module->first_function; i++) {
+        const Instruction *const mode = &rewrite->module->instructions[i];
+        if (mode->op != OP_ExecutionMode || mode->operands[1] < SpvExecutionModeDenormPreserve ||
+            mode->operands[1] > SpvExecutionModeRoundingModeRTZ)
+            continue;
+        if (mode->operands[2] == width)
+            rewrite_operand(rewrite, i, 2, 32);
+        else if (mode->operands[2] == 32)
+            editor_remove(rewrite->editor, i);
+    }
+}
+
 static void change_scalar(Rewrite *rewrite, const Site *sites, uint32_t) {
     const Module *const module = rewrite->module;
     const Instruction *const declaration = &module->instructions[sites->at];
@@ -140,6 +154,8 @@ static void change_scalar(Rewrite *rewrite, const Site *sites, uint32_t) {
                  module->ids[instruction->operands[0]].type->scalar == from)
             rewrite_abandon(rewrite); // its literals would change in length
     }
+    if (scalar_is_float(from))
+        move_float_modes(rewrite, scalar_width(from));
     merge_equal_types(rewrite);
     drop_needless_conversions(rewrite);
 }
