@@ -6,20 +6,18 @@
 // Channels of one width, in the order R, G, B, A.
 #define PLAIN(name, spirv, numeric, channels, width)                                               \
     {                                                                                              \
-        VK_FORMAT_##name, #name, SpvImageFormat##spirv, NUMERIC_##numeric, false,                  \
+        #name, VK_FORMAT_##name, SpvImageFormat##spirv, NUMERIC_##numeric, false,                  \
             (channels) * (width) / 8, channels, {0, width, 2 * (width), 3 * (width)}, {            \
             width, width, width, width                                                             \
         }                                                                                          \
     }
 #define FOUR(a, b, c, d) {a, b, c, d}
 #define PACKED(name, spirv, numeric, size, channels, shifts, widths)                               \
-    {                                                                                              \
-        VK_FORMAT_##name,  #name,       SpvImageFormat##spirv,                                     \
-        NUMERIC_##numeric, false,       size,                                                      \
-        channels,          FOUR shifts, FOUR widths}
+    {#name, VK_FORMAT_##name, SpvImageFormat##spirv, NUMERIC_##numeric, false,                     \
+     size,  channels,         FOUR shifts,           FOUR widths}
 #define DEPTH(name, numeric, width)                                                                \
     {                                                                                              \
-        VK_FORMAT_##name, #name, SpvImageFormatUnknown, NUMERIC_##numeric, true, (width) / 8, 1,   \
+        #name, VK_FORMAT_##name, SpvImageFormatUnknown, NUMERIC_##numeric, true, (width) / 8, 1,   \
             {}, {                                                                                  \
             width                                                                                  \
         }                                                                                          \

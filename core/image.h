@@ -16,8 +16,8 @@ typedef enum {
 } Numeric;
 
 typedef struct {
+    const char *name; // "R8G8B8A8_UNORM"
     VkFormat format;
-    const char *name;     // "R8G8B8A8_UNORM"
     SpvImageFormat spirv; // or SpvImageFormatUnknown
     Numeric numeric;
     bool depth;
