@@ -18,7 +18,7 @@ void must_refuse(const char *name, Bytes bytes, ErrorKind kind, const char *word
 Case must_draw(const char *name, const char *source, const char *json, DrawOptions options);
 void must_not_draw(const char *name, const char *source, const char *json, const char *words);
 
-Prepared prepared_of(const Case *test_case); // with what the reference says of it
+Prepared prepared_of(const Case *drawn); // with what the reference says of it
 const Resource *resource_named(const Case *test_case, const char *name);
 uint32_t word_at(const Resource *resource, uint32_t offset);
 double float_at(const Resource *resource, uint32_t offset);
