@@ -31,6 +31,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interpositio
                     
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
                     $<$<COMPILE_LANGUAGE:C>:-Wwrite-strings>)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>) # as glslang and SPIRV-Tools are built
 add_compile_definitions(_GNU_SOURCE SHDIFF_VERSION="${PROJECT_VERSION}")
 if(SHDIFF_WERROR)
   add_compile_options(-Werror)

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#define _Noreturn [[noreturn]] // NOLINT(bugprone-reserved-identifier): C++ lacks this C keyword
 extern "C" {
 #include "core/glslang.h"
 #include "core/text_file.h"
