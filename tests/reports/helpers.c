@@ -2,6 +2,7 @@
 
 #include "core/process.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 const char *read_back(const char *name) {
@@ -22,7 +23,7 @@ uint32_t occurrences(const char *text, const char *part) {
 void need_program(const char *program) {
     if (process_find(test_arena(), program))
         return;
-    cr_log_warn("skipped: %s is not installed", program);
+    fprintf(stderr, "skipped: %s is not installed\n", program);
     cr_skip_test("%s is not installed", program);
 }
 

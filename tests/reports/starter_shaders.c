@@ -1,10 +1,12 @@
 // The shaders that the project ships must agree everywhere, and must not do so by checking nothing.
 #include "tests/reports/helpers.h"
 
+#include <stdio.h>
+
 // `least` of them must run; a driver may lack the types that the others need.
 static void expect_agreement(const char *backend, uint32_t least) {
     if (!strstr(SHDIFF("backends").out, backend)) {
-        cr_log_warn("skipped: this machine has no %s", backend);
+        fprintf(stderr, "skipped: this machine has no %s\n", backend);
         cr_skip_test("this machine has no %s", backend);
     }
     const Finished run =

@@ -60,7 +60,7 @@ const char *test_shared_path(const char *relative) {
     const char *const path =
         arena_printf(test_arena(), "%s/%s", root ? root : test_source_path("../shared"), relative);
     if (!file_exists(path) && !folder_exists(path)) {
-        cr_log_warn("skipped: %s is absent", path);
+        fprintf(stderr, "skipped: %s is absent\n", path);
         cr_skip_test("%s is absent", path);
     }
     return path;

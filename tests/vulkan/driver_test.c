@@ -66,6 +66,8 @@ Test(driver, lavapipe_agrees_and_the_validation_layers_are_silent) {
 }
 
 Test(driver, a_lone_vertex_is_a_valid_point) {
+    // In the foreground, what the driver itself leaks would be put down to shdiff.
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
     const char *const bodies[] = {
         "x = 1;", "x = 1; gl_Position = vec4(1);",
         "x = 1; gl_PointSize = 3; if (gl_VertexIndex > 0) return; x = 2;"};
