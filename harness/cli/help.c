@@ -80,8 +80,8 @@ void help_print_overview(Arena *arena, FILE *out) {
 }
 
 void help_print_version(FILE *out) {
-    fprintf(out, "shdiff %s\n  %s\n  %s\n  SQLite %s\n  Jansson %s\n", SHDIFF_VERSION,
-            spirv_tools_version(), glsl_compiler_version(), sqlite3_libversion(),
+    fprintf(out, "shdiff %s\n  SPIRV-Tools %s\n  glslang %s\n  SQLite %s\n  Jansson %s\n",
+            SHDIFF_VERSION, spirv_tools_version(), glsl_compiler_version(), sqlite3_libversion(),
             jansson_version_str());
 }
 
