@@ -69,4 +69,9 @@ SAME_AS_C(breaks_out_of_unrolled_loops,
     })
 SAME_AS_C(counted_only_at_first, for (uint i = 0; i < 9; i++) { x += i; if (i == 2) i += lane % 3; })
 SAME_AS_C(loop_that_never_repeats, for (uint i = 0; i < 4; i++) { x += 5; if (x > 20) break; x++; break; })
+SAME_AS_C(return_from_a_loop_after_one_that_folds_away,
+    if (x % 2 == 0) {
+        if (x % 2 == 0) x += 3; else for (;;) return 1;
+        for (uint i = 0; i < one; i += one) if (lane % 4 == 0) return 6;
+    })
 // clang-format on

@@ -16,7 +16,6 @@ typedef struct {
     LIST(Value) loops;   // open, outermost first
     LIST(Value) waiting; // labels, nearest last
     bool *is_waiting;    // for each label: it is one of those
-    Value *waits_from;   // for a label, the earliest loop that lists it as a waiter
     bool hopeful, changed;
 } Sweep;
 
@@ -74,6 +73,14 @@ static void add_waiting(Sweep *sweep, Value label) {
     sweep->waiting.items[at] = label;
 }
 
+static bool is_waiter(const Analysis *analysis, Value loop, Value label) {
+    const Waiter *waiters = analysis->waiters.items;
+    for (uint32_t i = analysis->facts[loop].waiters; i; i = waiters[i].next)
+        if (waiters[i].label == label)
+            return true;
+    return false;
+}
+
 static void visit_jump(Sweep *sweep, Value jump) {
     const Ir *ir = sweep->ir;
     Facts *facts = sweep->analysis.facts;
@@ -89,9 +96,9 @@ static void visit_jump(Sweep *sweep, Value jump) {
         left = sweep->loops.items[i - 1];
         facts[left].masked = true;
     }
-    if (!left || (sweep->waits_from[label] && sweep->waits_from[label] <= left))
+    // Every such loop lists it, since folding may yet cut off an earlier one.
+    if (!left || is_waiter(&sweep->analysis, left, label))
         return;
-    sweep->waits_from[label] = left;
     LIST_PUSH(ir->arena, &sweep->analysis.waiters, (Waiter){label, facts[left].waiters});
     facts[left].waiters = sweep->analysis.waiters.count - 1;
     sweep->changed = true;
@@ -186,7 +193,6 @@ Analysis ir_find_uniformity(const Ir *ir) {
     Sweep sweep = {.ir = ir,
                    .analysis.facts = NEW_ARRAY(ir->arena, Facts, ir->nodes.count),
                    .is_waiting = NEW_ARRAY(ir->arena, bool, ir->nodes.count),
-                   .waits_from = NEW_ARRAY(ir->arena, Value, ir->nodes.count),
                    .changed = true};
     LIST_PUSH(ir->arena, &sweep.analysis.waiters, (Waiter){});
     for (int count = 0; sweep.changed; count++) {
