@@ -62,11 +62,7 @@ void totals_set_json(json_t *object, const Totals *totals) {
     json_t *verdicts = json_object();
     for (VerdictKind kind = 0; kind < VERDICT_COUNT; kind++)
         json_set_count(verdicts, verdict_name(kind), totals->verdicts[kind]);
-    json_set_count(object, "checked", totals->tally.checked);
-    json_set_count(object, "unchecked", totals->tally.unchecked);
-    json_set_count(object, "checked_floats", totals->tally.checked_floats);
-    json_set_count(object, "unchecked_floats", totals->tally.unchecked_floats);
-    json_set_count(object, "unconfirmed", totals->tally.unconfirmed);
+    json_set_tally(object, &totals->tally);
     json_set_count(object, "unconfirmed_cases", totals->unconfirmed_cases);
     json_object_set_new(object, "verdicts", verdicts);
 }

@@ -71,6 +71,14 @@ static json_t *location_json(Arena *arena, Stage stage, const Location *location
         "pass", text_json(location->pass), "vanishes_when_probed", location->vanishes_when_probed);
 }
 
+void json_set_tally(json_t *object, const Tally *tally) {
+    json_set_count(object, "checked", tally->checked);
+    json_set_count(object, "unchecked", tally->unchecked);
+    json_set_count(object, "checked_floats", tally->checked_floats);
+    json_set_count(object, "unchecked_floats", tally->unchecked_floats);
+    json_set_count(object, "unconfirmed", tally->unconfirmed);
+}
+
 json_t *verdict_json(Arena *arena, const Verdict *verdict) {
     json_t *item = json_object();
     json_object_set_new(item, "file", text_json(verdict->file));
@@ -83,11 +91,7 @@ json_t *verdict_json(Arena *arena, const Verdict *verdict) {
     json_object_set_new(item, "culprit", text_json(verdict->culprit));
     json_object_set_new(item, "passes", text_json(verdict->passes));
     json_object_set_new(item, "compile_only", json_boolean(verdict->compile_only));
-    json_set_count(item, "checked", verdict->tally.checked);
-    json_set_count(item, "unchecked", verdict->tally.unchecked);
-    json_set_count(item, "checked_floats", verdict->tally.checked_floats);
-    json_set_count(item, "unchecked_floats", verdict->tally.unchecked_floats);
-    json_set_count(item, "unconfirmed", verdict->tally.unconfirmed);
+    json_set_tally(item, &verdict->tally);
     json_set_count(item, "blocks_run", verdict->blocks_run);
     json_set_count(item, "blocks", verdict->blocks);
     json_set_count(item, "lanes", verdict->lanes);

@@ -20,6 +20,7 @@ uint64_t mismatch_ulp(const Mismatch *mismatch);
 Table lanes_table(Arena *arena, Stage stage, const Mismatches *lanes, uint32_t most);
 // One item of triage's `results`. The caller owns it.
 json_t *verdict_json(Arena *arena, const Verdict *verdict);
+void json_set_tally(json_t *object, const Tally *tally); // one key for each count
 
 // What `shdiff run` shows of one case. With `cells` (one list a resource, or null), values that are
 // poison show as such, and the text gives ranges.

@@ -15,7 +15,6 @@ enum {
     // For `git bisect run`
     BISECT_GOOD = 0,
     BISECT_BAD = 1,
-    BISECT_SKIP = 125,
 };
 
 static const char default_folder[] = "shdiff-gate";
@@ -248,7 +247,7 @@ static int run(const Invocation *invocation, Error *error) {
         return shown != settings->find_fix ? BISECT_BAD : BISECT_GOOD;
     fprintf(stderr, "shdiff: cannot be tested: %s\n",
             text_printable(invocation->arena, why.message));
-    return BISECT_SKIP;
+    return EXIT_BISECT_SKIP;
 }
 
 const Command command_gate = {
